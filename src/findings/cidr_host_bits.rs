@@ -1,0 +1,35 @@
+//! A CIDR has bits set beyond its length. AWS stores the network address, which the configuration then never matches.
+
+use super::Subject;
+use crate::net::Block;
+use crate::profiles::Field;
+use crate::profiles::spelling::Spelling;
+use crate::report::{Code, Finding, Severity};
+use crate::say;
+
+pub(super) fn check(subject: &Subject) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for &(key, value) in subject.values.after.members() {
+        if Field::find(subject.rules.fields, key).is_none_or(|field| field.spelling != Spelling::AwsCidr) {
+            continue;
+        }
+        for text in value.each().filter_map(|item| item.scalar()) {
+            let Some(stored) = Block::parse(text).filter(|block| block.has_host_bits) else { continue };
+            let (label, door) = (subject.label(), subject.door);
+            let (cause, fix) = if subject.hides(key) {
+                let cause =
+                    say!("A CIDR of rule {label} has host bits, which AWS drops, so the rule is wider than it looks.");
+                (cause, "Write the network address, or a longer prefix if less was meant.".into())
+            } else {
+                let (stored, host) = (door.text(&stored.to_string()), if stored.is_v6 { "/128" } else { "/32" });
+                let cause = say!("AWS stores {} as {stored}, so rule {label} is wider than it looks.", door.text(text));
+                (cause, say!("Write {stored}, or a longer prefix if less was meant ({host} for one host)."))
+            };
+            findings.push(
+                Finding::new(Code::CidrHostBits, Severity::Medium, "This diff will return in every plan", cause, fix)
+                    .on(label),
+            );
+        }
+    }
+    findings
+}

@@ -1,0 +1,60 @@
+//! Standalone rules are destroyed and remade, or rewritten, only because their address changes.
+
+use std::collections::BTreeSet;
+
+use crate::firewalls::Member;
+use crate::plan::{Action, address};
+use crate::report::{Code, Door, Finding, Severity, Text};
+use crate::say;
+
+/// At most this many `moved` blocks are offered.
+const MAX_BLOCKS: usize = 50;
+
+/// A rule that goes from one member to another and is otherwise the same.
+pub(crate) struct Shift {
+    pub from: usize,
+    pub to: usize,
+    pub label: Text,
+}
+
+pub(super) fn check(door: Door, members: &[Member], shifts: &[Shift]) -> Vec<(usize, Finding)> {
+    if shifts.is_empty() {
+        return Vec::new();
+    }
+    // A `moved` block cannot point at an address that is taken, so a shift within `count` needs keys first.
+    let is_renamed = shifts.iter().all(|shift| members[shift.to].resource.action == Action::Create);
+    let (mut hcl, mut keys) = (Vec::new(), BTreeSet::new());
+    for shift in shifts.iter().take(MAX_BLOCKS) {
+        let [from, to] = [shift.from, shift.to].map(|member| {
+            let steps = address::steps(&members[member].resource.change.address);
+            door.address(&address::join(address::split(&steps).1)).to_string()
+        });
+        let mut key = shift.label.raw().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        while !keys.insert(key.clone()) {
+            key.push('2');
+        }
+        let to = if is_renamed { to } else { format!("{}[\"{key}\"]", from.split('[').next().unwrap_or_default()) };
+        hcl.extend(["moved {".into(), say!("  from = {from}"), say!("  to   = {to}"), "}".into()]);
+    }
+    hcl.extend((shifts.len() > MAX_BLOCKS).then(|| say!("# and {} more", shifts.len() - MAX_BLOCKS)));
+    let rules = crate::count(shifts.len(), "rule");
+    let (title, cause, fix) = if is_renamed {
+        (
+            "Rules are remade only for their address",
+            say!("Terraform destroys {rules} and makes the same again, which can drop traffic in between."),
+            "Add moved blocks, and nothing is touched.",
+        )
+    } else {
+        let fix =
+            "Use for_each with a stable key in place of count, and add a moved block for every instance that stays.";
+        (
+            "Rules are remade only for their index",
+            say!(
+                "The count list shifted, so Terraform puts {rules} at another index, which can drop traffic in between."
+            ),
+            fix,
+        )
+    };
+    let concerned: BTreeSet<_> = shifts.iter().flat_map(|shift| [shift.from, shift.to]).collect();
+    super::on_each(concerned, Finding { hcl, ..Finding::new(Code::CountIndexShift, Severity::Low, title, cause, fix) })
+}

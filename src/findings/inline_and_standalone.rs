@@ -1,0 +1,94 @@
+//! A firewall has inline rules and standalone ones. The inline list claims to be all there is, so each undoes the other.
+
+use foldhash::HashSet;
+
+use crate::firewalls::{Direction, Firewall, Member, Origin};
+use crate::plan::{Action, Value};
+use crate::profiles::Form;
+use crate::report::{Code, Door, Finding, Severity};
+use crate::say;
+
+pub(super) fn check(door: Door, members: &[Member], firewall: Option<&Firewall>) -> Vec<(usize, Finding)> {
+    let Some(owner) = members.iter().position(|member| matches!(member.link.form, Form::Owner)) else {
+        return Vec::new();
+    };
+    let revoked = match (members[owner].resource.action, firewall) {
+        (Action::Update, Some(firewall)) => firewall.revoked.clone(),
+        (Action::Update, None) => dropped(&members[owner], members),
+        _ => Vec::new(),
+    };
+    let (concerned, is_now) =
+        if revoked.is_empty() { (doomed(&members[owner], members, firewall), false) } else { (revoked, true) };
+    if concerned.is_empty() {
+        return Vec::new();
+    }
+    let address = |&member: &usize| door.address(&members[member].resource.change.address);
+    let (rules, group) = (super::list(&concerned.iter().map(address).collect::<Vec<_>>()), address(&owner));
+    let cause = if is_now {
+        say!(
+            "This apply removes the rules of {rules}, since the inline list of {group} lacks them. The next one makes them again."
+        )
+    } else {
+        say!(
+            "{group} has inline rules, so the next apply will remove what {rules} makes now, unless ignore_changes covers them."
+        )
+    };
+    let fix =
+        "Use one style. To go standalone, delete the inline blocks (do not set them to []) and import their rules.";
+    let finding = Finding::new(
+        Code::InlineAndStandaloneRules,
+        Severity::High,
+        "Inline and standalone rules undo each other",
+        cause,
+        fix,
+    );
+    super::on_each([owner].into_iter().chain(concerned), finding)
+}
+
+/// Untouched standalone rules whose identity the owner's list loses.
+fn dropped(owner: &Member, members: &[Member]) -> Vec<usize> {
+    let Some(Form::Rule(rules)) =
+        members.iter().map(|member| member.link.form).find(|form| matches!(form, Form::Rule(_)))
+    else {
+        return Vec::new();
+    };
+    let identity = |rule: Value| Some(rule.get_any(rules.identities.first()?).scalar()?.to_owned());
+    let inline = owner.values.map(|side| {
+        owner.link.family.inline.iter().flat_map(|key| side.get(key).each()).map(identity).collect::<HashSet<_>>()
+    });
+    let is_dropped = |member: &Member| {
+        let own = identity(member.values.before);
+        member.resource.action == Action::NoOp
+            && own.is_some()
+            && inline.before.contains(&own)
+            && !inline.after.contains(&own)
+    };
+    (0..members.len()).filter(|&at| is_dropped(&members[at]) && !inline.after.contains(&None)).collect()
+}
+
+/// New standalone rules in a direction for which the owner's configuration has inline ones.
+fn doomed(owner: &Member, members: &[Member], firewall: Option<&Firewall>) -> Vec<usize> {
+    let inline = owner.link.family.inline;
+    let is_written = |key: &str| match owner.resource.written {
+        Some(written) if written.get(key).is_some() => true,
+        // Rules from a `dynamic` block are not in the configuration, but a new firewall has no others.
+        _ => owner.resource.action == Action::Create && !owner.values.after.get(key).items().is_empty(),
+    };
+    let mut outbound = HashSet::default();
+    for clause in firewall
+        .iter()
+        .flat_map(|firewall| &firewall.clauses.after)
+        .filter(|clause| clause.direction == Some(Direction::Outbound))
+    {
+        if let Some(Origin::Written { member, .. }) = firewall.map(|firewall| firewall.origins[clause.origin]) {
+            outbound.insert(member);
+        }
+    }
+    let is_doomed = |&at: &usize| {
+        let attribute = if outbound.contains(&at) { inline.last() } else { inline.first() };
+        matches!(members[at].link.form, Form::Rule(_))
+            && members[at].resource.action == Action::Create
+            && attribute.is_some_and(|key| is_written(key))
+    };
+    (0..members.len()).filter(is_doomed).collect()
+}

@@ -1,0 +1,138 @@
+//! Things that this plan does, or keeps doing, that a reviewer should hear of first. One file per finding.
+
+mod cidr_host_bits;
+mod count_index_shift;
+mod duplicate_priority;
+mod index_shift_changes_type;
+mod index_shift_inherits_value;
+mod inline_and_standalone;
+mod null_empty_churn;
+mod opens_to_internet;
+mod security_groups_in_vpc;
+mod shadowed_rule;
+mod singular_and_plural;
+
+use crate::firewalls::{Loaded, Member};
+use crate::matching::{Delta, Entry, List};
+use crate::plan::{Action, Sides, Value};
+use crate::profiles::{Form, Rules};
+use crate::report::{Code, Door, Finding, Severity, Text, Veil};
+use crate::review::Analysis;
+pub(crate) use count_index_shift::Shift;
+
+impl Finding {
+    fn new(code: Code, severity: Severity, title: impl Into<Text>, cause: Text, fix: impl Into<Text>) -> Self {
+        Self { code, severity, rule: None, title: title.into(), cause, fix: fix.into(), hcl: Vec::new(), repeat: false }
+    }
+
+    fn on(self, rule: Text) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+}
+
+/// A list of declared rules, wherever it lies in a resource.
+#[derive(Clone, Copy)]
+struct Listed<'l, 'a> {
+    door: Door<'l>,
+    rules: &'static Rules,
+    list: &'l List<'a>,
+    is_hidden: bool,
+}
+
+/// A declared rule, inline or standalone, as it will be.
+#[derive(Clone, Copy)]
+struct Subject<'l, 'a> {
+    door: Door<'l>,
+    rules: &'static Rules,
+    values: Sides<Value<'a>>,
+    is_hidden: bool,
+}
+
+impl<'l, 'a> Listed<'l, 'a> {
+    fn subject(&self, values: Sides<Value<'a>>) -> Subject<'l, 'a> {
+        Subject { door: self.door, rules: self.rules, values, is_hidden: self.is_hidden }
+    }
+}
+
+impl Subject<'_, '_> {
+    fn label(&self) -> Text {
+        self.door.label(self.rules, self.values.after, &Veil::over(self.values.both(), self.is_hidden))
+    }
+
+    /// Whether the value of this attribute must stay out of a message.
+    fn hides(&self, key: &str) -> bool {
+        self.is_hidden || self.values.both().iter().any(|value| value.hidden || value.get(key).tainted)
+    }
+}
+
+pub(crate) fn of_resource(door: Door, resource: &Loaded, entries: &[Entry]) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(security_groups_in_vpc::check(door, resource));
+    let mut subjects = Vec::new();
+    if let Some(Form::Rule(rules)) = resource.profile.and_then(|profile| profile.link).map(|link| link.form) {
+        let subject = Subject { door, rules, values: resource.values, is_hidden: false };
+        subjects.extend((resource.action != Action::NoOp && !resource.values.after.is_unset()).then_some(subject));
+    }
+    let mut lists = Vec::new();
+    for top in entries {
+        top.walk(&mut |entry| {
+            if let Delta::List(list @ List { rules: Some(rules), .. }) = &entry.delta {
+                lists.push(Listed {
+                    door,
+                    rules,
+                    list,
+                    is_hidden: entry.values.both().iter().any(|value| value.hidden),
+                });
+            }
+        });
+    }
+    for listed in &lists {
+        findings.extend(duplicate_priority::in_list(listed));
+        findings.extend(index_shift_inherits_value::check(listed));
+        let touched = listed.list.pairs.iter().filter(|pair| pair.after.is_some() && pair.class().is_some());
+        subjects.extend(touched.map(|pair| listed.subject(pair.values())));
+    }
+    for subject in &subjects {
+        findings.extend(singular_and_plural::check(subject));
+        findings.extend(cidr_host_bits::check(subject));
+        findings.extend(index_shift_changes_type::check(subject));
+    }
+    findings.extend(null_empty_churn::check(door, &lists).filter(|_| resource.action == Action::Update));
+    findings
+}
+
+/// Each finding with the member that it is raised on.
+pub(crate) fn of_firewall(
+    door: Door,
+    members: &[Member],
+    analysis: Option<&Analysis>,
+    shifts: &[Shift],
+) -> Vec<(usize, Finding)> {
+    let mut findings = Vec::new();
+    if let Some(analysis) = analysis {
+        findings.extend(opens_to_internet::check(analysis));
+        findings.extend(shadowed_rule::check(analysis));
+        findings.extend(duplicate_priority::in_firewall(analysis.names));
+    }
+    findings.extend(inline_and_standalone::check(door, members, analysis.map(|analysis| analysis.names.firewall)));
+    findings.extend(count_index_shift::check(door, members, shifts));
+    findings
+}
+
+/// One finding on several members, shown on the first.
+fn on_each(members: impl IntoIterator<Item = usize>, finding: Finding) -> Vec<(usize, Finding)> {
+    let repeat = Finding { repeat: true, hcl: Vec::new(), ..finding.clone() };
+    let mut first = Some(finding);
+    members.into_iter().map(|member| (member, first.take().unwrap_or_else(|| repeat.clone()))).collect()
+}
+
+/// "a, b and 3 more".
+fn list(texts: &[Text]) -> String {
+    const MOST: usize = 5;
+    let mut names: Vec<_> = texts.iter().take(MOST).map(Text::to_string).collect();
+    let last = if texts.len() > MOST { Some(format!("{} more", texts.len() - MOST)) } else { names.pop() };
+    if names.is_empty() {
+        last.unwrap_or_default()
+    } else {
+        format!("{} and {}", names.join(", "), last.unwrap_or_default())
+    }
+}

@@ -1,0 +1,125 @@
+//! Inbound traffic from anywhere is newly allowed.
+
+use std::collections::BTreeMap;
+
+use crate::firewalls::{Direction, INTERNET};
+use crate::net::{self, Span};
+use crate::report::{Code, Effect, Finding, Severity, Text};
+use crate::review::{Analysis, service_name};
+use crate::say;
+use crate::traffic::{Doubt, Flow, Name, Rule, Verdict};
+
+const SENSITIVE_PORTS: &[(u128, &str)] = &[
+    (22, "SSH"),
+    (3389, "RDP"),
+    (23, "Telnet"),
+    (445, "SMB"),
+    (5900, "VNC"),
+    (5985, "WinRM"),
+    (5986, "WinRM"),
+    (2375, "the Docker API"),
+    (2379, "etcd"),
+    (6443, "the Kubernetes API"),
+    (1433, "SQL Server"),
+    (1521, "Oracle Database"),
+    (3306, "MySQL"),
+    (5432, "PostgreSQL"),
+    (6379, "Redis"),
+    (9042, "Cassandra"),
+    (9200, "Elasticsearch"),
+    (11211, "Memcached"),
+    (27017, "MongoDB"),
+];
+
+const FIX: &str = "Narrow its source to the addresses that need it, unless the service is meant to be public.";
+
+pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
+    let mut findings = Vec::new();
+    for chain in &analysis.chains {
+        let admits = |rule: &Rule| match rule.verdict {
+            Verdict::Allow => chain.direction == Some(Direction::Inbound),
+            verdict => verdict != Verdict::Deny,
+        };
+        let Ok(flows) = &chain.flows else {
+            // Without flows, the rules themselves still tell.
+            let is_open = |rule: &&Rule| {
+                admits(rule) && is_world(rule.packets.sources.v4, rule.packets.sources.v6, rule.packets.sources.names)
+            };
+            let open: BTreeMap<_, _> = chain
+                .differing
+                .after
+                .iter()
+                .filter(is_open)
+                .map(|rule| (rule.id, analysis.names.label(rule.id)))
+                .collect();
+            for (id, label) in open {
+                let cause =
+                    say!("Rule {label} admits any source, and whether another rule stops that was not computed.");
+                let finding =
+                    Finding::new(Code::OpensToInternet, Severity::High, "May open traffic to the Internet", cause, FIX);
+                findings.extend(analysis.names.member(id).map(|member| (member, finding.on(label))));
+            }
+            continue;
+        };
+        let mut by_rule = BTreeMap::<usize, Vec<&Flow>>::new();
+        for flow in flows.iter().filter(|flow| flow.effect == Effect::Opened && admits(&flow.deciders.after)) {
+            if is_world(&flow.sources.spans, &flow.sources_v6, &flow.sources.names) && !is_settled(flow) {
+                by_rule.entry(flow.deciders.after.id).or_default().push(flow);
+            }
+        }
+        for (id, flows) in by_rule {
+            let is_hidden = flows.iter().any(|flow| chain.hides(analysis.names, flow));
+            findings.push((analysis.cause(flows[0]), finding(analysis, analysis.names.label(id), &flows, is_hidden)));
+        }
+    }
+    findings
+}
+
+/// Half of IPv4 or all of global unicast IPv6 counts, so that "any except a few" does.
+fn is_world(v4: &[Span], v6: &[Span], names: &[Name]) -> bool {
+    let size =
+        |spans: &[Span]| spans.iter().fold(0u128, |sum, span| sum.saturating_add(span.1 - span.0).saturating_add(1));
+    names.contains(&INTERNET) || size(v4) >= 1 << 31 || size(v6) >= 1 << 125
+}
+
+/// Whether a rule for the `Internet` tag already decides, so that only other addresses can be new.
+fn is_settled(flow: &Flow) -> bool {
+    flow.hinges.first().is_some_and(|rule| {
+        rule.packets.doubt.is_none()
+            && rule.packets.sources.names.contains(&INTERNET)
+            && rule.packets.destinations.names.is_empty()
+            && flow.destinations.names.is_empty()
+    })
+}
+
+fn finding(analysis: &Analysis, label: Text, flows: &[&Flow], is_hidden: bool) -> Finding {
+    let solid: Vec<_> =
+        flows.iter().copied().filter(|flow| flow.deciders.after.packets.doubt != Some(Doubt::Portless)).collect();
+    let flows = if solid.is_empty() { flows } else { &solid };
+    let with_ports =
+        flows.iter().filter(|flow| [6, 17].iter().any(|&protocol| net::touches(&flow.protocols, (protocol, protocol))));
+    let ports = net::merged(with_ports.flat_map(|flow| &flow.ports).copied().collect());
+    let mut services: Vec<Text> = SENSITIVE_PORTS
+        .iter()
+        .filter(|(port, _)| net::touches(&ports, (*port, *port)))
+        .map(|known| known.1.into())
+        .collect();
+    services.dedup();
+    let is_all = ports.iter().map(|span| span.1 - span.0 + 1).sum::<u128>() > 65_000;
+    let mut names: Vec<_> = flows.iter().map(|flow| analysis.names.door.text(&service_name(flow))).collect();
+    names.dedup();
+    // The built-in rules of an NSG only speak of addresses that are not on the Internet.
+    let is_open = |flow: &&Flow| flow.hinges.iter().all(|rule| analysis.names.member(rule.id).is_none());
+    let verb = if flows.iter().any(is_open) { "Opens" } else { "May open" };
+    let is_unknown = flows.iter().all(|flow| flow.deciders.after.packets.doubt.is_some());
+    let (severity, what) = match (is_hidden || is_unknown, is_all, services.len()) {
+        (true, ..) => (Severity::High, "traffic".to_owned()),
+        (_, true, _) => (Severity::High, "all ports".to_owned()),
+        (_, _, 0) => (Severity::Medium, super::list(&names)),
+        (_, _, 1..=3) => (Severity::High, super::list(&services)),
+        _ => (Severity::High, format!("{} and other admin or database ports", services[0])),
+    };
+    let on = if is_hidden || is_unknown { String::new() } else { format!(" on {}", super::list(&names)) };
+    let cause = say!("Rule {label} now admits any source{on}.");
+    Finding::new(Code::OpensToInternet, severity, say!("{verb} {what} to the Internet"), cause, FIX).on(label)
+}

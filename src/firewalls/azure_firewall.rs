@@ -1,0 +1,104 @@
+//! Azure Firewall, with a policy or classic: all NAT rules, then all network rules, then all application rules, and
+//! within each pass by group priority, collection priority and position. It has no directions and no IPv6.
+
+use super::read::{EVERY_PORT, EVERY_PROTOCOL, ICMP, Placing, Reader, TCP, TCP_AND_UDP, UDP};
+use crate::net::Span;
+use crate::plan::Value;
+use crate::profiles::Rules;
+use crate::traffic::{Addresses, Name, NameKind, Packets, Verdict};
+
+const PROTOCOLS: &[(&str, &[Span])] = &[("TCP", TCP), ("UDP", UDP), ("ICMP", ICMP), ("Any", EVERY_PROTOCOL)];
+const ALL: Packets = Packets { sources: Addresses::ANY_V4, destinations: Addresses::ANY_V4, ..Packets::ALL };
+
+/// What an application rule asks of the connection, with the port that it has when none is given.
+const APPLICATIONS: &[(&str, (&[Name], u128))] = &[
+    ("Http", (&[Name { text: "HTTP", kind: NameKind::Host }], 80)),
+    ("Https", (&[Name { text: "HTTPS", kind: NameKind::Host }], 443)),
+    ("Mssql", (&[Name { text: "MSSQL", kind: NameKind::Host }], 1433)),
+];
+
+pub(super) fn defaults() -> Vec<(&'static str, Packets<'static>, Verdict<'static>)> {
+    vec![("default deny", ALL, Verdict::Deny)]
+}
+
+/// Where the rules of one collection stand.
+#[derive(Clone, Copy)]
+pub(super) struct Collection<'a> {
+    pub group_priority: Value<'a>,
+    pub settings: Value<'a>,
+}
+
+pub(super) fn rule<'a>(
+    reader: &mut Reader<'a, '_>,
+    collection: Collection<'a>,
+    position: usize,
+    rule: Value<'a>,
+    rules: &'static Rules,
+) {
+    let action =
+        Some(collection.settings.get("action")).map(|action| if action.is_map() { action.get("type") } else { action });
+    let target = rule.get_any(&["translated_address", "translated_fqdn", "translatedAddress", "translatedFqdn"]);
+    let protocols = rule.get_any(&["protocols", "protocol", "ipProtocols"]);
+    let ports = rule.get_any(&["destination_ports", "destinationPorts"]);
+    let is_application = ports.is_blank();
+    let pass = if !target.is_blank() { 0 } else { 1 + i64::from(is_application) };
+    let verdict = if pass == 0 {
+        let [host, port] =
+            [target, rule.get_any(&["translated_port", "translatedPort"])].map(|value| reader.note(value).scalar());
+        let target = format!("{}:{}", host.unwrap_or(Name::UNKNOWN.text), port.unwrap_or(Name::UNKNOWN.text));
+        Some(Verdict::Translate(reader.bump.alloc_str(&target)))
+    } else {
+        reader.verdict(action.unwrap_or(Value::ABSENT))
+    };
+    let group =
+        if collection.group_priority.is_unset() { Some(0) } else { reader.note(collection.group_priority).integer() };
+    let rank = group.zip(reader.note(collection.settings.get("priority")).integer());
+    let placing =
+        Placing { directions: &[None], rank: rank.map(|(group, own)| [pass, group, own, position as i64]), verdict };
+
+    let fields = |keys: &[&str]| rule.get_any(keys);
+    let sources = [fields(&["source_addresses", "sourceAddresses"]), fields(&["source_ip_groups", "sourceIpGroups"])];
+    let addresses = fields(&["destination_addresses", "destination_address", "destinationAddresses"]);
+    let destinations = [addresses, fields(&["destination_ip_groups", "destinationIpGroups"])];
+    let (sources, destinations) =
+        (reader.addresses(&sources, Addresses::ANY_V4), reader.addresses(&destinations, Addresses::ANY_V4));
+    let hosts = fields(&["destination_fqdns", "target_fqdns", "destinationFqdns", "targetFqdns"]);
+    // A network rule resolves its names, so two of them may be one address. An application rule matches the text.
+    let destinations =
+        reader.and_names(destinations, &[hosts], if is_application { NameKind::Host } else { NameKind::Opaque });
+    let mut products = Vec::new();
+    if is_application {
+        let tags = fields(&["destination_fqdn_tags", "fqdn_tags", "fqdnTags"]);
+        let others = [tags, fields(&["destination_urls", "targetUrls"]), fields(&["web_categories", "webCategories"])];
+        let packets = Packets {
+            protocols: TCP,
+            sources,
+            destinations: reader.and_names(destinations, &others, NameKind::Opaque),
+            ..ALL
+        };
+        for protocol in protocols.each() {
+            let (targets, usual) =
+                reader.choice(protocol.get_any(&["type", "protocolType"]), APPLICATIONS).unwrap_or((&[], 0));
+            let port = protocol.get("port");
+            let ports = if port.is_zero() { reader.spans([(usual, usual)]) } else { reader.ports(&[port]) };
+            products.push(Packets { ports, targets, ..packets });
+        }
+        // A rule with only FQDN tags names no protocol: the tag brings its own.
+        if products.is_empty() {
+            reader.unsure::<()>(protocols);
+            products.push(packets);
+        }
+    } else {
+        let packets = Packets { ports: reader.ports(&[ports]), sources, destinations, ..ALL };
+        for protocol in protocols.each() {
+            products.push(match reader.choice(protocol, PROTOCOLS).unwrap_or(EVERY_PROTOCOL) {
+                EVERY_PROTOCOL if packets.ports != EVERY_PORT && reader.doubt.is_none() => {
+                    Packets { protocols: TCP_AND_UDP, ..packets }
+                }
+                protocols @ (TCP | UDP) => Packets { protocols, ..packets },
+                protocols => Packets { protocols, ports: EVERY_PORT, ..packets },
+            });
+        }
+    }
+    reader.finish((rule, rules), placing, |_| products.iter().copied());
+}

@@ -1,0 +1,229 @@
+//! Puts the rules of a firewall's members together, on each side, in the order in which the cloud runs them.
+//!
+//! Refresh copies every live rule into the owner's inline list, and the owner's `after` knows nothing of what the
+//! standalone rules are about to do. So the copies are recognised by content and left to their own resources.
+
+use bumpalo::Bump;
+use foldhash::HashSet;
+
+use super::read::{EITHER_WAY, Placing, Reader};
+use super::{Clause, Direction, Member, Origin, Rank, aws, azure_firewall, azure_nsg, google};
+use crate::plan::{Action, Kind, Sides, Value, parse_embedded};
+use crate::profiles::{Field, Form, Model, Rules, Shape};
+use crate::traffic::{Doubt, Packets, Rule, Verdict};
+
+pub(crate) struct Firewall<'a> {
+    pub model: Model,
+    pub origins: Vec<Origin<'a>>,
+    /// Without the built-in rules.
+    pub clauses: Sides<Vec<Clause<'a>>>,
+    /// Members that Terraform leaves alone, but whose rule the owner's update takes away.
+    pub revoked: Vec<usize>,
+    built_in: Vec<Clause<'a>>,
+}
+
+type Content<'a> = (Option<Direction>, Option<Rank>, Packets<'a>, Verdict<'a>);
+
+fn content<'a>(clause: &Clause<'a>) -> Content<'a> {
+    (clause.direction, clause.rank, clause.packets, clause.verdict)
+}
+
+impl<'a> Firewall<'a> {
+    pub fn read(bump: &'a Bump, model: Model, members: &[Member<'a>]) -> Self {
+        let mut firewall =
+            Self { model, origins: Vec::new(), clauses: Sides::default(), revoked: Vec::new(), built_in: Vec::new() };
+        let owner = members.iter().position(|member| matches!(member.link.form, Form::Owner));
+        let group_id = members.iter().find_map(|member| member.values.before.get(member.link.key.last()?).scalar());
+        let mut read = |at: usize| {
+            let member = &members[at];
+            let mut side = |own, other| {
+                let mut source =
+                    Source { reader: Reader::new(bump, &mut firewall.origins, at), model, member, group_id };
+                source.member(own, other);
+                source.reader.clauses
+            };
+            let Sides { before, after } = member.values;
+            let before = side(before, after);
+            // What Terraform forgets stays in the cloud.
+            let after = match member.resource.action {
+                Action::Forget | Action::NoOp => before.clone(),
+                Action::CreateAndForget if owner != Some(at) => {
+                    [before.clone(), side(after, member.values.before)].concat()
+                }
+                _ => side(after, member.values.before),
+            };
+            Sides { before, after }
+        };
+        let inline = owner.map(&mut read).unwrap_or_default();
+        let others: Vec<_> = (0..members.len()).filter(|&at| Some(at) != owner).map(|at| (at, read(at))).collect();
+
+        let (mut copies, mut listed) = (HashSet::default(), Sides::<HashSet<_>>::default());
+        if owner.is_some() && !others.is_empty() {
+            copies.extend(others.iter().flat_map(|(_, sides)| &sides.before).map(content));
+            listed = inline.as_ref().map(|clauses| clauses.iter().map(content).collect());
+        }
+        firewall.clauses =
+            inline.map(|clauses| clauses.into_iter().filter(|clause| !copies.contains(&content(clause))).collect());
+        for (at, Sides { before, mut after }) in others {
+            let planned = after.len();
+            if matches!(members[at].resource.action, Action::NoOp | Action::Forget) {
+                after.retain(|clause| {
+                    !listed.before.contains(&content(clause)) || listed.after.contains(&content(clause))
+                });
+            }
+            firewall.revoked.extend((after.len() < planned).then_some(at));
+            firewall.clauses.before.extend(before);
+            firewall.clauses.after.extend(after);
+        }
+        firewall.add_built_in();
+        firewall
+    }
+
+    pub fn directions(&self) -> &'static [Option<Direction>] {
+        if self.model == Model::AzureFirewall { &[None] } else { EITHER_WAY }
+    }
+
+    fn add_built_in(&mut self) {
+        for &direction in self.directions() {
+            let defaults = match self.model {
+                Model::AzureNsg => azure_nsg::defaults(direction),
+                Model::AzureFirewall => azure_firewall::defaults(),
+                Model::AwsSecurityGroup | Model::AwsNetworkAcl => aws::defaults(),
+                Model::GoogleFirewall => google::defaults(direction),
+            };
+            for (name, packets, verdict) in defaults {
+                self.built_in.push(Clause { direction, rank: None, packets, verdict, origin: self.origins.len() });
+                self.origins.push(Origin::BuiltIn(name));
+            }
+        }
+    }
+
+    /// Where the order is open, a rule is in the chain twice: in doubt at its earliest place, and as itself at its last.
+    pub fn chains(&self, direction: Option<Direction>) -> Sides<Vec<Rule<'a>>> {
+        let rule = |clause: &Clause<'a>| Rule { packets: clause.packets, verdict: clause.verdict, id: clause.origin };
+        let doubted = |clause: &Clause<'a>, doubt| Rule {
+            packets: Packets { doubt: Some(doubt), ..clause.packets },
+            ..rule(clause)
+        };
+        self.clauses.as_ref().map(|clauses| {
+            let (mut ranked, unranked): (Vec<&Clause>, Vec<_>) =
+                clauses.iter().filter(|c| c.direction == direction).partition(|c| c.rank.is_some());
+            ranked.sort_by_key(|clause| clause.rank);
+            let mut chain = Vec::with_capacity(ranked.len() + 3);
+            chain.extend(unranked.iter().map(|clause| doubted(clause, Doubt::UnknownValue)));
+            // The last part of a rank is the position in a collection, so collections tie on the parts before it.
+            for tie in ranked.chunk_by(|a, b| {
+                a.rank.map(|[pass, group, own, _]| [pass, group, own]) == b.rank.map(|[p, g, o, _]| [p, g, o])
+            }) {
+                let collides = |pair: &[&Clause]| {
+                    pair[0].rank == pair[1].rank
+                        && pair[0].origin != pair[1].origin
+                        && pair[0].verdict != pair[1].verdict
+                };
+                if tie.windows(2).any(collides) {
+                    chain.extend(tie.iter().map(|clause| doubted(clause, Doubt::Tie)));
+                }
+                chain.extend(tie.iter().copied().map(rule));
+            }
+            chain.extend(
+                unranked.into_iter().chain(self.built_in.iter().filter(|c| c.direction == direction)).map(rule),
+            );
+            chain
+        })
+    }
+}
+
+/// Finds the rules in one side of one member, by following its profile.
+struct Source<'a, 'o, 'm> {
+    reader: Reader<'a, 'o>,
+    model: Model,
+    member: &'m Member<'a>,
+    group_id: Option<&'a str>,
+}
+
+impl<'a> Source<'a, '_, '_> {
+    fn member(&mut self, own: Value<'a>, other: Value<'a>) {
+        let around = azure_firewall::Collection { group_priority: Value::ABSENT, settings: own };
+        match (self.member.link.form, self.member.resource.profile) {
+            _ if own.is_unset() => {}
+            (Form::Rule(rules), _) => {
+                self.reader.in_secret =
+                    own.zip(other).any(|(_, own, other)| other.tainted && !other.is_blank() && !own.tainted);
+                self.rule(&self.member.resource.change.resource_type, around, 0, own, rules);
+            }
+            (_, Some(profile)) => self.block(profile.fields, around, own, other),
+            (_, None) => {}
+        }
+    }
+
+    fn block(
+        &mut self,
+        fields: &'static [Field],
+        around: azure_firewall::Collection<'a>,
+        own: Value<'a>,
+        other: Value<'a>,
+    ) {
+        for field in fields {
+            let (value, other) = (own.get(field.name), other.get(field.name));
+            let outer = self.reader.in_secret;
+            self.reader.in_secret |= value.hidden || other.hidden;
+            match field.shape {
+                Shape::Block(fields) => {
+                    // Old azapi versions hold the body as a string.
+                    let decoded =
+                        if let Kind::Text(text) = value.kind { parse_embedded(self.reader.bump, text) } else { None };
+                    let inner = decoded.unwrap_or(value);
+                    self.block(fields, azure_firewall::Collection { settings: inner, ..around }, inner, other);
+                }
+                Shape::Rules(rules) if value.is_unknown() => self.unknown(field.name, value, rules),
+                Shape::Rules(rules) => {
+                    let holds_rules = rules.fields.iter().any(|field| field.rules().is_some());
+                    for (position, item) in value.items().iter().enumerate() {
+                        if holds_rules {
+                            let around =
+                                azure_firewall::Collection { group_priority: own.get("priority"), settings: *item };
+                            self.block(rules.fields, around, *item, Value::ABSENT);
+                        } else {
+                            self.rule(field.name, around, position, *item, rules);
+                        }
+                    }
+                }
+                _ => {}
+            }
+            self.reader.in_secret = outer;
+        }
+    }
+
+    fn unknown(&mut self, attribute: &str, value: Value<'a>, rules: &'static Rules) {
+        // A new firewall without inline rules has its list unknown as well, and only the configuration tells them apart.
+        let is_inline = self.member.link.family.inline.contains(&attribute);
+        if is_inline && self.member.resource.written.is_some_and(|written| written.get(attribute).is_none()) {
+            return;
+        }
+        let all_ways = if self.model == Model::AzureFirewall { &[None] } else { EITHER_WAY };
+        let verdict = (self.model == Model::AwsSecurityGroup).then_some(Verdict::Allow);
+        self.reader.anything(
+            (value, rules),
+            Placing { directions: aws::direction_in(attribute).unwrap_or(all_ways), rank: None, verdict },
+        );
+    }
+
+    /// `named` is the attribute or the resource type that the rule is in.
+    fn rule(
+        &mut self,
+        named: &str,
+        around: azure_firewall::Collection<'a>,
+        position: usize,
+        rule: Value<'a>,
+        rules: &'static Rules,
+    ) {
+        let reader = &mut self.reader;
+        match self.model {
+            Model::AzureNsg => azure_nsg::rule(reader, rule, rules),
+            Model::AzureFirewall => azure_firewall::rule(reader, around, position, rule, rules),
+            Model::AwsSecurityGroup => aws::permission(reader, named, self.group_id, rule, rules),
+            Model::AwsNetworkAcl => aws::acl_entry(reader, named, rule, rules),
+            Model::GoogleFirewall => google::rule(reader, self.member.resource.written, rule, rules),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Joins resources into the firewalls that they make up, and reads those as chains for [`crate::traffic`].
+
+mod aws;
+mod azure_firewall;
+mod azure_nsg;
+mod chain;
+mod google;
+mod join;
+mod read;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Action, ResourceChange, Sides, Value, Written};
+use crate::profiles::{Link, Profile, Rules};
+use crate::traffic::{Packets, Verdict};
+pub(crate) use azure_nsg::INTERNET;
+pub(crate) use chain::Firewall;
+pub(crate) use join::{Cluster, clusters, profile_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Direction {
+    Inbound,
+    Outbound,
+}
+
+/// A resource with its values parsed.
+#[derive(Clone, Copy)]
+pub(crate) struct Loaded<'a> {
+    /// Its place in `resource_changes`.
+    pub index: usize,
+    pub change: &'a ResourceChange<'a>,
+    pub action: Action,
+    pub profile: Option<&'static Profile>,
+    pub written: Option<&'a dyn Written>,
+    pub values: Sides<Value<'a>>,
+}
+
+/// A resource as a part of one firewall. A side on which it belongs to another is absent from `values`.
+#[derive(Clone, Copy)]
+pub(crate) struct Member<'a> {
+    pub resource: Loaded<'a>,
+    pub link: Link,
+    pub values: Sides<Value<'a>>,
+}
+
+/// One rule of a firewall, or one of the products that it is the union of.
+#[derive(Clone, Copy)]
+pub(crate) struct Clause<'a> {
+    pub direction: Option<Direction>,
+    /// Lower goes first. `None` if it is not known yet.
+    pub rank: Option<Rank>,
+    pub packets: Packets<'a>,
+    pub verdict: Verdict<'a>,
+    /// Its index in [`Firewall::origins`].
+    pub origin: usize,
+}
+
+pub(crate) type Rank = [i64; 4];
+
+/// Where a clause comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    /// A rule that the cloud always has.
+    BuiltIn(&'static str),
+    Written {
+        /// Its index in the firewall's members.
+        member: usize,
+        rule: Value<'a>,
+        rules: &'static Rules,
+        /// Something that decides which packets it matches, or what it does with them, must not be shown.
+        is_secret: bool,
+        /// It lies in something that must not be shown, on this side or the other, so its name is secret too.
+        in_secret: bool,
+    },
+}

@@ -1,0 +1,34 @@
+//! Shows the rules that really change in a Terraform plan, and the traffic that they open or close.
+//!
+//! ```text
+//! bytes -> input -> plan -> matching -> firewalls -> traffic -> findings -> report -> ui | render | share
+//! ```
+//!
+//! `review` drives the engine from end to end, `profiles` tell it about resource types, and `secrets` what to hide.
+//! `docs/design.md` gives the reasons.
+
+mod findings;
+mod firewalls;
+pub mod input;
+mod matching;
+mod net;
+mod plan;
+pub mod present;
+pub mod profiles;
+pub mod render;
+pub mod report;
+pub mod review;
+mod secrets;
+pub mod share;
+mod traffic;
+
+/// [`report::Text::sentence`], with the syntax of `format!`.
+macro_rules! say {
+    ($($words:tt)*) => { $crate::report::Text::sentence(format_args!($($words)*)) };
+}
+pub(crate) use say;
+
+/// "1 rule", "2 rules".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

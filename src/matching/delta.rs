@@ -1,0 +1,186 @@
+//! The tree of differences, and the words for what a difference can be.
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Sides, Value};
+use crate::profiles::{Field, Rules};
+
+/// From least to most important.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Class {
+    Noise,
+    LikelyNoise,
+    #[default]
+    Changed,
+}
+
+/// Why a difference is not a change. The proven reasons come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    EmptyOrUnset,
+    Unordered,
+    PriorityDecides,
+    Respelled,
+    SingularOrPlural,
+    Regrouped,
+    ProbablyEmpty,
+    ProbablyDefault,
+    ProbablyUnordered,
+    AddressRespelled,
+    Reformatted,
+    Computed,
+    SlotId,
+    MarkOnly,
+}
+
+impl Reason {
+    pub fn class(self) -> Class {
+        if self <= Self::Regrouped { Class::Noise } else { Class::LikelyNoise }
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::EmptyOrUnset => "empty and unset are the same to the provider",
+            Self::Unordered => "the order has no meaning",
+            Self::PriorityDecides => "priority sets the order, not position",
+            Self::Respelled => "the same value, spelled another way",
+            Self::SingularOrPlural => "the same value, in the singular or the plural attribute",
+            Self::Regrouped => "the same permissions, grouped into other blocks",
+            Self::ProbablyEmpty => "empty against unset",
+            Self::ProbablyDefault => "unset against the usual default",
+            Self::ProbablyUnordered => "reordered, but the rules do not run in listed order",
+            Self::AddressRespelled => "the same IP address, spelled another way",
+            Self::Reformatted => "the same content, formatted another way",
+            Self::Computed => "the provider computes the value",
+            Self::SlotId => "ids stay at their position, so shifted rules get other ones",
+            Self::MarkOnly => "only the sensitive mark changes",
+        }
+    }
+}
+
+/// What two elements were paired on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Content,
+    Identity(&'static [&'static str]),
+    ContentButName,
+    Similarity,
+    /// Each is the only element of its list.
+    OnlyBlock,
+}
+
+/// A key whose values differ, or that holds declared rules.
+pub(crate) struct Entry<'a> {
+    pub key: &'a str,
+    pub field: Option<&'static Field>,
+    pub values: Sides<Value<'a>>,
+    pub delta: Delta<'a>,
+}
+
+pub(crate) enum Delta<'a> {
+    Changed,
+    Dismissed(Reason),
+    Map(Vec<Entry<'a>>),
+    List(List<'a>),
+    /// The values were compared in another form, such as the JSON that they hold.
+    Decoded(Box<Entry<'a>>),
+}
+
+pub(crate) struct List<'a> {
+    /// Present if a profile declares the elements to be rules.
+    pub rules: Option<&'static Rules>,
+    /// Terraform compares these elements by hash, not by index.
+    pub is_set: bool,
+    /// In the order of the after side, with each removed element after its old neighbour.
+    pub pairs: Vec<Pair<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Element<'a> {
+    pub index: usize,
+    pub value: Value<'a>,
+}
+
+pub(crate) struct Pair<'a> {
+    pub before: Option<Element<'a>>,
+    pub after: Option<Element<'a>>,
+    pub basis: Option<Basis>,
+    pub entries: Vec<Entry<'a>>,
+    /// Its order relative to the others changed, in a list where that has meaning.
+    pub moved: bool,
+    /// Why its new place has no effect or, for [`Reason::Regrouped`], why nothing about it has.
+    pub dismissed: Option<Reason>,
+    /// An added rule that is the same as one removed from another collection.
+    pub arrival: Option<Box<Arrival<'a>>>,
+    /// A removed rule that is reported where it arrives.
+    pub departed: bool,
+}
+
+pub(crate) struct Arrival<'a> {
+    pub collection: Element<'a>,
+    pub rule: Element<'a>,
+    pub entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    /// The worst difference inside, if there is any.
+    pub fn class(&self) -> Option<Class> {
+        match &self.delta {
+            Delta::Changed => Some(Class::Changed),
+            Delta::Dismissed(reason) => Some(reason.class()),
+            Delta::Map(entries) => Self::worst(entries),
+            Delta::List(list) => list.pairs.iter().map(Pair::class).max().flatten(),
+            Delta::Decoded(inner) => inner.class(),
+        }
+    }
+
+    pub fn worst(entries: &[Self]) -> Option<Class> {
+        entries.iter().map(Self::class).max().flatten()
+    }
+
+    /// Calls `visit` with this entry and every entry inside it.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Self)) {
+        visit(self);
+        match &self.delta {
+            Delta::Map(entries) => entries.iter().for_each(|entry| entry.walk(visit)),
+            Delta::List(list) => list.pairs.iter().flat_map(|pair| &pair.entries).for_each(|entry| entry.walk(visit)),
+            Delta::Decoded(inner) => inner.walk(visit),
+            Delta::Changed | Delta::Dismissed(_) => {}
+        }
+    }
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(before: Option<Element<'a>>, after: Option<Element<'a>>, basis: Option<Basis>) -> Self {
+        Self {
+            before,
+            after,
+            basis,
+            entries: Vec::new(),
+            moved: false,
+            dismissed: None,
+            arrival: None,
+            departed: false,
+        }
+    }
+
+    pub fn values(&self) -> Sides<Value<'a>> {
+        Sides::new(self.before, self.after).map(|side| side.map_or(Value::ABSENT, |element| element.value))
+    }
+
+    pub fn indices(&self) -> Option<(usize, usize)> {
+        Some((self.before?.index, self.after?.index))
+    }
+
+    pub fn class(&self) -> Option<Class> {
+        if self.dismissed == Some(Reason::Regrouped) {
+            Some(Class::Noise)
+        } else if self.moved || self.indices().is_none() {
+            Some(Class::Changed)
+        } else {
+            Entry::worst(&self.entries).max(self.dismissed.map(Reason::class))
+        }
+    }
+}

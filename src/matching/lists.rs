@@ -1,0 +1,165 @@
+//! Compares two lists of blocks: pairs them, compares each pair, and finds the moves.
+
+use std::collections::BTreeMap;
+
+use super::pairing::Pairing;
+use super::scope::{Place, Scope, Site};
+use super::{Basis, Class, Element, Entry, List, Pair, Reason, compare, order, regroup, relocate};
+use crate::plan::{Sides, Value};
+use crate::profiles::{ASSIGNED_IDS, Field, INFERRED, Order, Role, Rules, Sdk};
+
+/// Whether both sides are lists of blocks, and at least one has any. Declared rules may also be unset or, where the
+/// profile says so, a lone block.
+pub(super) fn holds_blocks(site: Site, values: Sides<Value>) -> bool {
+    let is_rules = site.field.is_some_and(|field| field.rules().is_some());
+    let fits = |value: Value| {
+        (value.is_list() && value.items().iter().all(|item| item.is_map() || item.is_unknown()))
+            || (value.is_unset() && (is_rules || site.scope.empties(site.field).is_some()))
+            || (value.is_map() && is_rules && site.field.is_some_and(|field| field.one_or_many))
+    };
+    values.both().into_iter().all(fits) && values.both().iter().any(|value| value.each().any(Value::is_map))
+}
+
+pub(super) fn diff<'a>(site: Site<'a, '_>, values: Sides<Value<'a>>) -> List<'a> {
+    let declared = site.field.and_then(Field::rules);
+    let items = values.map(|value| value.each().collect::<Vec<_>>());
+    let items = items.as_ref().map(Vec::as_slice);
+    let assigned = if declared.is_none() { assigned_ids(site, items) } else { Vec::new() };
+    let scope = Scope { assigned: &assigned, ..site.inside_list() };
+    let is_set = site.is_set();
+    let mut list = matched(scope, declared, items, is_set);
+    let order = if site.is_unordered() { Order::Free } else { declared.map_or(Order::Matters, |rules| rules.order) };
+    mark_moves(scope, &mut list, order);
+    list
+}
+
+/// Rules that are not in any list, so that their order says nothing.
+pub(super) fn rules<'a>(scope: Scope<'a, '_>, rules: &'static Rules, items: Sides<&[Value<'a>]>) -> List<'a> {
+    matched(scope, Some(rules), items, true)
+}
+
+/// Every element as a removal or an addition.
+pub(super) fn unpaired<'a>(rules: &'static Rules, items: Sides<&[Value<'a>]>) -> List<'a> {
+    let pairs = interleave(items, &vec![None; items.after.len()], &vec![false; items.before.len()]);
+    List { rules: Some(rules), is_set: true, pairs }
+}
+
+fn matched<'a>(
+    scope: Scope<'a, '_>,
+    declared: Option<&'static Rules>,
+    items: Sides<&[Value<'a>]>,
+    is_set: bool,
+) -> List<'a> {
+    let mut pairs = match (declared, items.before, items.after) {
+        (None, [_], [only]) if only.is_map() => interleave(items, &[Some((0, Basis::OnlyBlock))], &[true]),
+        _ => {
+            let pairing = Pairing::run(scope, declared.unwrap_or(&INFERRED), items);
+            interleave(items, &pairing.partners, &pairing.taken)
+        }
+    };
+    for pair in &mut pairs {
+        pair.entries = match pair.indices() {
+            Some((_, index)) => {
+                let slot = items.before.get(index).copied().unwrap_or(Value::ABSENT);
+                let origin = if scope.depth == 1 && !is_set { (scope.origin.0, Some(index)) } else { scope.origin };
+                compare::members(Scope { slot, origin, ..scope }, pair.values())
+            }
+            None => compare::one_sided(scope, pair.values()),
+        };
+    }
+    if let Some(rules) = declared {
+        regroup::dismiss_regrouped(scope, rules, &mut pairs);
+        relocate::link_arrivals(scope, &mut pairs);
+    }
+    List { rules: declared, is_set, pairs }
+}
+
+fn interleave<'a>(items: Sides<&[Value<'a>]>, partners: &[Option<(usize, Basis)>], taken: &[bool]) -> Vec<Pair<'a>> {
+    let old = |index: usize| Some(Element { index, value: items.before[index] });
+    let removed_from =
+        |start: usize| (start..taken.len()).take_while(|&at| !taken[at]).map(|at| Pair::new(old(at), None, None));
+    let mut pairs = Vec::with_capacity(partners.len());
+    pairs.extend(removed_from(0));
+    for (index, partner) in partners.iter().enumerate() {
+        let after = Some(Element { index, value: items.after[index] });
+        pairs.push(Pair::new(partner.and_then(|(before, _)| old(before)), after, partner.map(|(_, basis)| basis)));
+        pairs.extend(partner.iter().flat_map(|&(before, _)| removed_from(before + 1)));
+    }
+    pairs
+}
+
+fn mark_moves(scope: Scope, list: &mut List, order: Order) {
+    let all: Vec<_> = (0..list.pairs.len()).filter(|&at| list.pairs[at].indices().is_some()).collect();
+    let out_of_order = |pairs: &[Pair], among: &[usize]| -> Vec<usize> {
+        let positions: Vec<_> = among.iter().filter_map(|&at| Some(pairs[at].before?.index)).collect();
+        // Where an edited rule and an untouched one swap, the edited one is said to move: that is one entry, not two.
+        let is_untouched = |nth: usize| Entry::worst(&pairs[among[nth]].entries) != Some(Class::Changed);
+        among
+            .iter()
+            .zip(order::steady(&positions, is_untouched))
+            .filter_map(|(&at, kept)| (!kept).then_some(at))
+            .collect()
+    };
+    let displaced = out_of_order(&list.pairs, &all);
+    let reason = match order {
+        _ if displaced.is_empty() => return,
+        // Terraform orders a set by hash, so its order is only worth a word when nothing else differs.
+        Order::Free if list.is_set && list.pairs.iter().any(|pair| pair.class().is_some()) => return,
+        Order::Free => Some(Reason::Unordered),
+        Order::ByPriority(path) => {
+            let mut ties = BTreeMap::<_, Vec<_>>::new();
+            for &at in &all {
+                let priorities = list.pairs[at].values().map(|value| value.at(path).scalar());
+                if priorities.before == priorities.after {
+                    ties.entry(priorities.after).or_default().push(at);
+                }
+            }
+            let moved: Vec<_> = ties.values().flat_map(|tie| out_of_order(&list.pairs, tie)).collect();
+            moved.into_iter().for_each(|at| list.pairs[at].moved = true);
+            Some(Reason::PriorityDecides)
+        }
+        Order::When(path, wanted) => {
+            let settings = scope.context.resource.map(|resource| resource.at(path)).both();
+            let matters = settings.iter().any(|setting| setting.is_unknown() || setting.scalar() == Some(wanted));
+            (!matters).then_some(Reason::ProbablyUnordered)
+        }
+        Order::Matters => None,
+    };
+    for at in displaced {
+        let pair = &mut list.pairs[at];
+        pair.moved |= reason.is_none();
+        pair.dismissed = pair.dismissed.or(reason.filter(|_| !pair.moved));
+    }
+}
+
+/// The keys of an undeclared list that behave as ids of the provider's making.
+///
+/// The name alone is no proof, since an `id` may be an input that points at something else. So the elements must have
+/// names of their own and the list must change in some other way, which keeps the resource in view in any case.
+fn assigned_ids(site: Site, items: Sides<&[Value]>) -> Vec<(&'static str, Role)> {
+    let Some(&first) = items.before.first() else { return Vec::new() };
+    let ids: Vec<_> = ASSIGNED_IDS.iter().copied().filter(|key| first.get(key).scalar().is_some()).collect();
+    if ids.is_empty() || site.scope.place == Place::FreeForm || site.scope.sdk() == Some(Sdk::FreeForm) {
+        return Vec::new();
+    }
+    let slots = || items.before.iter().zip(items.after);
+    let differs_in = |is_relevant: &dyn Fn(&str) -> bool| {
+        let differ = |(key, old, new): (&str, Value, Value)| {
+            is_relevant(key) && !old.equals(new) && !(old.is_zero() && new.is_zero())
+        };
+        slots().any(|(before, after)| before.zip(*after).any(differ))
+    };
+    let is_named = items.before.iter().all(|item| !item.get_any(INFERRED.names).is_blank());
+    let has_content = first.members().len() > ids.len() + 1;
+    if !(is_named || has_content)
+        || (items.before.len() == items.after.len() && !differs_in(&|key| !ids.contains(&key)))
+    {
+        return Vec::new();
+    }
+    let role = |key| {
+        let stays =
+            slots().all(|(before, after)| after.get(key).is_unknown() || before.get(key).equals(after.get(key)));
+        (key, if stays { Role::Slot } else { Role::Computed })
+    };
+    ids.iter().copied().map(role).collect()
+}

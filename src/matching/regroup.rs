@@ -1,0 +1,63 @@
+//! Recognises blocks that were split or merged, for APIs that store one rule per peer.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::scope::Scope;
+use super::{Class, Pair, Reason};
+use crate::plan::Value;
+use crate::profiles::spelling::Spelling;
+use crate::profiles::{Field, Role, Rules};
+
+/// Every set field of a block but its peers, then one peer. Texts are compared, since a hash could be made to collide.
+type Atom<'a> = Vec<(&'a str, Cow<'a, str>)>;
+
+pub(super) fn dismiss_regrouped<'a>(scope: Scope<'a, '_>, rules: &Rules, pairs: &mut [Pair<'a>]) {
+    let is_changed = |pair: &Pair| pair.class() == Some(Class::Changed);
+    let has = |side: fn(&Pair) -> bool| pairs.iter().any(side);
+    if rules.peers.is_empty()
+        || !pairs.iter().any(is_changed)
+        || !has(|p| p.before.is_some())
+        || !has(|p| p.after.is_some())
+    {
+        return;
+    }
+    let atoms: Vec<_> = pairs.iter().map(|pair| pair.values().map(|block| atoms(scope, rules, block))).collect();
+    let before: HashSet<_> = atoms.iter().flat_map(|sides| sides.before.iter().flatten()).collect();
+    let after: HashSet<_> = atoms.iter().flat_map(|sides| sides.after.iter().flatten()).collect();
+    let within = |atoms: &Option<Vec<Atom>>, other: &HashSet<&Atom>| {
+        atoms.as_ref().is_some_and(|atoms| atoms.iter().all(|atom| other.contains(atom)))
+    };
+    for (pair, atoms) in pairs.iter_mut().zip(&atoms) {
+        let survives = pair.before.is_none() || within(&atoms.before, &after);
+        let existed = pair.after.is_none() || within(&atoms.after, &before);
+        if survives && existed && is_changed(pair) {
+            pair.dismissed = Some(Reason::Regrouped);
+        }
+    }
+}
+
+/// `None` if anything is unknown, or if the block has no peer.
+fn atoms<'a>(scope: Scope<'a, '_>, rules: &Rules, block: Value<'a>) -> Option<Vec<Atom<'a>>> {
+    let (mut common, mut peers) = (Atom::new(), Vec::new());
+    for &(key, value) in block.members() {
+        let field = Field::find(rules.fields, key);
+        if value.is_zero() || field.is_some_and(|field| field.role == Role::Computed) {
+            continue;
+        }
+        for item in value.each() {
+            let text = field.map_or(Spelling::Exact, |field| field.spelling).canonical(item.scalar()?);
+            match key {
+                _ if !rules.peers.contains(&key) => common.push((key, text)),
+                // A group's own id is the same peer as `self`.
+                "security_groups" if scope.context.resource.before.get("id").equals(item) => {
+                    peers.push(("self", "true".into()))
+                }
+                _ => peers.push((key, text)),
+            }
+        }
+    }
+    let atoms: Vec<_> = peers.into_iter().map(|peer| common.iter().cloned().chain([peer]).collect()).collect();
+    (!atoms.is_empty()).then_some(atoms)
+}

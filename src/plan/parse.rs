@@ -1,0 +1,209 @@
+//! JSON text to [`Value`]s in an arena, in linear time. Strings without escapes borrow from the text.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use bumpalo::Bump;
+use serde::de::{self, DeserializeSeed, Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::value::{Kind, Member, Value};
+
+/// The deepest nesting of lists and objects that a value may have.
+pub const MAX_DEPTH: usize = 256;
+
+/// serde_json hands over a number that fits no integer type as a map with this one key.
+const NUMBER_TOKEN: &str = "$serde_json::private::Number";
+
+/// A value that the first pass over the plan let through, but that cannot be read.
+#[derive(Debug)]
+pub(crate) struct Unreadable {
+    /// The memory address of the value's text, from which the reader of the file works out a position.
+    pub address: usize,
+    pub too_deep: bool,
+}
+
+pub(crate) fn parse<'a>(bump: &'a Bump, raw: Option<&'a RawValue>) -> Result<Value<'a>, Unreadable> {
+    let Some(text) = raw.map(RawValue::get) else { return Ok(Value::ABSENT) };
+    let mut builder = Builder::new(bump);
+    builder.read(text).ok_or(Unreadable { address: text.as_ptr().addr(), too_deep: builder.depth > MAX_DEPTH })
+}
+
+/// The list or object that a string holds. Repeated keys rule it out, since consumers disagree on which one counts.
+pub(crate) fn parse_embedded<'a>(bump: &'a Bump, text: &'a str) -> Option<Value<'a>> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return None;
+    }
+    let mut builder = Builder::new(bump);
+    builder.read(text).filter(|_| !builder.repeated_keys)
+}
+
+/// The text of some members of an object. Reading stops at the last of them.
+pub(crate) fn peek<'a>(raw: Option<&'a RawValue>, keys: &[&str]) -> Vec<Option<&'a RawValue>> {
+    struct Peek<'s, 'a>(&'s [&'s str], &'s mut [Option<&'a RawValue>]);
+
+    impl<'a> Visitor<'a> for Peek<'_, 'a> {
+        type Value = ();
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
+            while self.1.iter().any(Option::is_none)
+                && let Some(key) = map.next_key::<Cow<str>>()?
+            {
+                match self.0.iter().position(|wanted| *wanted == key) {
+                    Some(at) => self.1[at] = Some(map.next_value()?),
+                    None => _ = map.next_value::<IgnoredAny>()?,
+                }
+            }
+            Ok(())
+        }
+    }
+
+    let mut found = vec![None; keys.len()];
+    if let Some(raw) = raw {
+        // Stopping early is an error to serde_json, and so is `null`. Either way `found` has what there is.
+        _ = serde_json::Deserializer::from_str(raw.get()).deserialize_map(Peek(keys, &mut found));
+    }
+    found
+}
+
+struct Builder<'a> {
+    bump: &'a Bump,
+    items: Vec<Value<'a>>,
+    members: Vec<Member<'a>>,
+    depth: usize,
+    repeated_keys: bool,
+    /// Only the digits behind [`NUMBER_TOKEN`] arrive as an owned string, which tells them from a look-alike object.
+    saw_digits: bool,
+}
+
+impl<'a> Builder<'a> {
+    fn new(bump: &'a Bump) -> Self {
+        Self { bump, items: Vec::new(), members: Vec::new(), depth: 0, repeated_keys: false, saw_digits: false }
+    }
+
+    fn read(&mut self, text: &'a str) -> Option<Value<'a>> {
+        let mut reader = serde_json::Deserializer::from_str(text);
+        reader.disable_recursion_limit();
+        let kind = self.deserialize(&mut reader).ok()?;
+        reader.end().ok().map(|()| Value::new(kind))
+    }
+
+    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH { Err(E::custom("too deep")) } else { Ok(()) }
+    }
+
+    fn sort_members(&mut self, start: usize) {
+        if self.members[start..].is_sorted_by(|a, b| a.0 < b.0) {
+            return;
+        }
+        let written = self.members.len();
+        let sorted: std::collections::BTreeMap<_, _> = self.members.drain(start..).collect();
+        self.members.extend(sorted);
+        self.repeated_keys |= self.members.len() < written;
+    }
+}
+
+impl<'a> DeserializeSeed<'a> for &mut Builder<'a> {
+    type Value = Kind<'a>;
+
+    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<Kind<'a>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Builder<'a> {
+    type Value = Kind<'a>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Kind<'a>, E> {
+        Ok(Kind::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Kind<'a>, E> {
+        Ok(Kind::Bool(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Kind<'a>, E> {
+        Ok(Kind::Number(bumpalo::format!(in self.bump, "{}", value).into_bump_str()))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Kind<'a>, E> {
+        Ok(Kind::Number(bumpalo::format!(in self.bump, "{}", value).into_bump_str()))
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Kind<'a>, E> {
+        Ok(Kind::Text(text))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Kind<'a>, E> {
+        Ok(Kind::Text(self.bump.alloc_str(text)))
+    }
+
+    fn visit_string<E>(self, digits: String) -> Result<Kind<'a>, E> {
+        self.saw_digits = true;
+        Ok(Kind::Number(self.bump.alloc_str(&digits)))
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(self, mut sequence: S) -> Result<Kind<'a>, S::Error> {
+        self.descend()?;
+        let start = self.items.len();
+        while let Some(kind) = sequence.next_element_seed(&mut *self)? {
+            self.items.push(Value::new(kind));
+        }
+        let items = self.bump.alloc_slice_copy(&self.items[start..]);
+        self.items.truncate(start);
+        self.depth -= 1;
+        Ok(Kind::List(items))
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Kind<'a>, M::Error> {
+        self.descend()?;
+        let start = self.members.len();
+        while let Some(Kind::Text(key)) = map.next_key_seed(&mut *self)? {
+            let kind = map.next_value_seed(&mut *self)?;
+            if key == NUMBER_TOKEN && std::mem::take(&mut self.saw_digits) {
+                self.depth -= 1;
+                return Ok(kind);
+            }
+            self.members.push((key, Value::new(kind)));
+        }
+        self.sort_members(start);
+        let members = self.bump.alloc_slice_copy(&self.members[start..]);
+        self.members.truncate(start);
+        self.depth -= 1;
+        Ok(Kind::Map(members))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_every_digit() {
+        let bump = Bump::new();
+        let value = parse_embedded(&bump, "[123456789012345678901234567891, 0.10, -7]").unwrap();
+        let digits: Vec<_> = value.items().iter().filter_map(|item| item.scalar()).collect();
+        assert_eq!(digits, ["123456789012345678901234567891", "0.10", "-7"]);
+    }
+
+    #[test]
+    fn an_object_that_looks_like_a_number_stays_an_object() {
+        let bump = Bump::new();
+        let value = parse_embedded(&bump, r#"{"$serde_json::private::Number": 1.5, "port": 22}"#).unwrap();
+        assert_eq!(value.get("port").integer(), Some(22));
+    }
+
+    #[test]
+    fn a_string_with_repeated_keys_is_not_taken_as_structure() {
+        assert!(parse_embedded(&Bump::new(), r#"{"Effect": "Deny", "Effect": "Allow"}"#).is_none());
+    }
+}

@@ -1,0 +1,12 @@
+//! What the page, the text and the Markdown all say about a report, worked out once.
+//!
+//! A report may come from a hand-made link, so no index or count in it is trusted.
+
+pub mod cards;
+pub mod cells;
+pub mod positional;
+pub mod search;
+pub mod sheets;
+pub mod summary;
+pub mod ticks;
+pub mod words;

@@ -1,0 +1,61 @@
+//! Flattens a section's tree of rules into tables. A collection becomes a heading row above its rules.
+
+use crate::report::{Rule, Section, Table};
+
+pub struct Sheet<'r> {
+    pub title: &'r Table,
+    /// Whose columns the sheet has.
+    pub table: &'r Table,
+    pub lines: Vec<SheetLine<'r>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct SheetLine<'r> {
+    pub rule: &'r Rule,
+    pub table: &'r Table,
+    pub parent: Option<&'r Rule>,
+    pub depth: usize,
+}
+
+impl Sheet<'_> {
+    /// Whether a line has other columns than the sheet, and so spans it.
+    pub fn is_heading(&self, line: &SheetLine) -> bool {
+        !std::ptr::eq(line.table, self.table)
+    }
+}
+
+/// The rules that `is_shown` picks, with the collections that they are in.
+pub fn sheets<'r>(section: &'r Section, is_shown: &dyn Fn(&Rule) -> bool) -> Vec<Sheet<'r>> {
+    let mut sheets = Vec::<Sheet>::new();
+    for rule in &section.rules {
+        let mut lines = Vec::new();
+        flatten(section, rule, None, 0, is_shown, &mut lines);
+        let Some(top) = lines.first().map(|line| line.table) else { continue };
+        match sheets.iter_mut().find(|sheet| std::ptr::eq(sheet.title, top)) {
+            Some(sheet) => sheet.lines.extend(lines),
+            None => sheets.push(Sheet { title: top, table: top, lines }),
+        }
+    }
+    for sheet in &mut sheets {
+        let with_columns = sheet.lines.iter().filter(|line| !line.table.columns.is_empty());
+        sheet.table = with_columns.max_by_key(|line| line.depth).map_or(sheet.title, |line| line.table);
+    }
+    sheets
+}
+
+fn flatten<'r>(
+    section: &'r Section,
+    rule: &'r Rule,
+    parent: Option<&'r Rule>,
+    depth: usize,
+    is_shown: &dyn Fn(&Rule) -> bool,
+    lines: &mut Vec<SheetLine<'r>>,
+) {
+    static MISSING: std::sync::LazyLock<Table> = std::sync::LazyLock::new(Table::default);
+    let start = lines.len();
+    lines.push(SheetLine { rule, table: section.tables.get(rule.table).unwrap_or(&MISSING), parent, depth });
+    rule.rules.iter().for_each(|inner| flatten(section, inner, Some(rule), depth + 1, is_shown, lines));
+    if lines.len() == start + 1 && !is_shown(rule) {
+        lines.pop();
+    }
+}

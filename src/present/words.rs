@@ -1,0 +1,152 @@
+//! Short phrases for the parts of a report. Every one is safe to print.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::count;
+use crate::report::{
+    Certainty, Change, Class, Effect, Field, Fold, Reason, SENSITIVE, Section, Shown, Text, Traffic, TrafficStatus,
+    UNKNOWN,
+};
+
+pub fn effect(line: &Traffic) -> &'static str {
+    if line.effect == Effect::Opened { "Newly allowed" } else { "No longer allowed" }
+}
+
+/// Who decided and who decides, and what that hinges on.
+pub fn deciders(line: &Traffic) -> String {
+    let rules = format!("was {}, now {}", line.before_rule, line.after_rule);
+    match (line.certainty, join(&line.depends_on)) {
+        (Certainty::Definite, _) => rules,
+        (Certainty::Possible, names) if names.is_empty() => format!("{rules}; possible"),
+        (Certainty::Possible, names) => format!("{rules}; possible, depends on {names}"),
+    }
+}
+
+pub fn traffic_status(status: TrafficStatus) -> &'static str {
+    match status {
+        TrafficStatus::Same => "Traffic does not change: this firewall allows and denies the same packets as before.",
+        TrafficStatus::NotComputed => {
+            "Traffic was not computed in full: these rules overlap in too many ways. Read the rules."
+        }
+    }
+}
+
+/// What Terraform does, and what that comes to if it is not a change.
+pub fn outcome(section: &Section, is_group: bool) -> String {
+    let action = if is_group { "standalone rules" } else { section.action.describe() };
+    match section.verdict {
+        Class::Changed => action.to_owned(),
+        Class::LikelyNoise => format!("{action}, probably no effect"),
+        Class::Noise if section.action == crate::report::Action::NoOp => action.to_owned(),
+        Class::Noise => format!("{action}, no effect"),
+    }
+}
+
+pub fn join(texts: &[Text]) -> String {
+    texts.iter().map(Text::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// `/spec/0/ports` as `spec[0].ports`.
+pub fn path(pointer: &Text) -> String {
+    let mut path = String::new();
+    for step in pointer.to_string().split('/').skip(1) {
+        if is_index(step) && !path.is_empty() {
+            path += &format!("[{step}]");
+        } else {
+            path += if path.is_empty() { "" } else { "." };
+            path += &step.replace("~1", "/").replace("~0", "~");
+        }
+    }
+    path
+}
+
+pub(super) fn is_index(step: &str) -> bool {
+    !step.is_empty() && step.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A value on one line. Strings keep their quotes, so that `"80"` and `80` differ.
+pub fn value(tree: &Value) -> Text {
+    Shown::part(match tree {
+        Value::String(text) if text == SENSITIVE || text == UNKNOWN => text.clone(),
+        Value::String(text) => format!("\"{text}\""),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(|item| value(item).raw().to_owned()).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(members) => {
+            format!(
+                "{{{}}}",
+                members
+                    .iter()
+                    .map(|(key, item)| format!("{key} = {}", value(item).raw()))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
+        }
+        other => other.to_string(),
+    })
+}
+
+pub fn side(shown: Option<&Shown>) -> Text {
+    shown.map_or_else(|| "(absent)".into(), |shown| value(&shown.tree()))
+}
+
+/// The attributes of a resource that is made or taken away: those that have a value, and then the names of the unknown ones.
+pub fn attributes(section: &Section) -> (Vec<(Text, Text)>, Vec<Text>) {
+    let (mut known, mut unknown) = (Vec::new(), Vec::new());
+    if let Some(Value::Object(members)) =
+        section.new.as_ref().or(section.old.as_ref()).filter(|_| section.is_one_sided()).map(Shown::tree)
+    {
+        for (key, member) in members {
+            match &member {
+                Value::Null => {}
+                Value::Array(items) if items.is_empty() => {}
+                Value::String(text) if text == UNKNOWN => unknown.push(Shown::part(key)),
+                _ => known.push((Shown::part(key), value(&member))),
+            }
+        }
+    }
+    (known, unknown)
+}
+
+pub fn fold(fold: &Fold, noun: &str) -> String {
+    let Some(reason) = fold.reason else {
+        let rules = count(fold.count, &format!("unchanged {noun}"));
+        return match fold.shifted {
+            0 => rules,
+            shifted if shifted == fold.count => format!("{rules}, only shifted"),
+            shifted => format!("{rules}, {shifted} of them shifted"),
+        };
+    };
+    let fields: Vec<_> = fold.fields.iter().map(path).collect();
+    format!("{} with {}", count(fold.count, noun), dismissal(reason, &fields))
+}
+
+/// Rules, unless all of a section's rows are blocks that no profile knows.
+pub fn noun(section: &Section) -> &'static str {
+    if section.tables.iter().all(|table| table.inferred) { "block" } else { "rule" }
+}
+
+fn dismissal(reason: Reason, fields: &[String]) -> String {
+    const MOST: usize = 8;
+    let effect = if reason.class() == Class::Noise { "no effect" } else { "probably no effect" };
+    match fields.len() {
+        0 => format!("{effect}: {}", reason.describe()),
+        1..=MOST => format!("{effect}: {} ({})", reason.describe(), fields.join(", ")),
+        all => format!("{effect}: {} ({} and {} more)", reason.describe(), fields[..MOST].join(", "), all - MOST),
+    }
+}
+
+/// One line for each reason for which some of these fields are dismissed.
+pub fn dismissed(fields: &[Field]) -> Vec<(Change, String)> {
+    let mut by_reason = BTreeMap::<Reason, Vec<String>>::new();
+    for field in fields {
+        field.reason.into_iter().for_each(|reason| by_reason.entry(reason).or_default().push(path(&field.path)));
+    }
+    let line = |(reason, paths): (Reason, Vec<String>)| {
+        let change = if reason.class() == Class::Noise { Change::Noise } else { Change::LikelyNoise };
+        (change, format!("{} with {}", count(paths.len(), "attribute"), dismissal(reason, &paths)))
+    };
+    by_reason.into_iter().rev().map(line).collect()
+}

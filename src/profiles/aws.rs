@@ -1,0 +1,174 @@
+//! AWS security groups, network ACLs and routes.
+
+use super::declare::*;
+use super::spelling::Spelling::{AnyCase, AwsCidr, NetworkAclProtocol, SecurityGroupProtocol};
+
+const DIRECTIONS: &[&str] = &["ingress", "egress"];
+
+static SECURITY_GROUP: Family =
+    Family { noun: "security group", model: Some(Model::AwsSecurityGroup), inline: DIRECTIONS };
+static NETWORK_ACL: Family = Family { noun: "network ACL", model: Some(Model::AwsNetworkAcl), inline: DIRECTIONS };
+static ROUTE_TABLE: Family = Family { noun: "route table", model: None, inline: &["route"] };
+
+/// An inline block, or an `aws_security_group_rule`.
+static PERMISSION: Rules = Rules {
+    identities: &[&["type", "description"], &["type", "protocol", "from_port", "to_port"]],
+    names: &["description"],
+    label: &["protocol", "from_port", "to_port"],
+    // A description is free text that often stays behind when the rules around it are rewritten.
+    positional: true,
+    order: Order::Free,
+    peers: &[
+        "cidr_blocks",
+        "ipv6_cidr_blocks",
+        "prefix_list_ids",
+        "security_groups",
+        "source_security_group_id",
+        "self",
+    ],
+    fields: &[
+        field("type").column("Direction"),
+        field("protocol").spelled(SecurityGroupProtocol).column("Protocol"),
+        field("from_port").column("Ports"),
+        field("to_port").column("Ports"),
+        set("cidr_blocks").spelled(AwsCidr).column("Peers"),
+        set("ipv6_cidr_blocks").spelled(AwsCidr).column("Peers"),
+        set("prefix_list_ids").column("Peers"),
+        set("security_groups").column("Peers"),
+        sticky("source_security_group_id").column("Peers"),
+        field("self").column("Peers"),
+        field("description"),
+        computed("security_group_rule_id"),
+    ],
+    ..Rules::PLAIN
+};
+
+static SINGLE_PERMISSION: Rules = Rules {
+    identities: &[&["description"], &["ip_protocol", "from_port", "to_port"]],
+    label: &["ip_protocol", "from_port", "to_port"],
+    peers: &[],
+    fields: &[
+        field("ip_protocol").spelled(SecurityGroupProtocol).column("Protocol"),
+        field("from_port").column("Ports"),
+        field("to_port").column("Ports"),
+        field("cidr_ipv4").spelled(AwsCidr).column("Peer"),
+        field("cidr_ipv6").spelled(AwsCidr).column("Peer"),
+        field("prefix_list_id").column("Peer"),
+        field("referenced_security_group_id").column("Peer"),
+        field("description").empties(Empties::ProbablyNothing),
+        computed("security_group_rule_id"),
+        computed("tags_all"),
+    ],
+    ..PERMISSION
+};
+
+static ACL_ENTRY: Rules = Rules {
+    identities: &[&["rule_no"]],
+    numbers: &["rule_no"],
+    label: &["rule_no"],
+    positional: true,
+    order: Order::Free,
+    fields: &[
+        field("rule_no").column("Number"),
+        field("action").spelled(AnyCase).column("Action"),
+        field("protocol").spelled(NetworkAclProtocol).column("Protocol"),
+        field("cidr_block").spelled(AwsCidr).column("Peer"),
+        field("ipv6_cidr_block").spelled(AwsCidr).column("Peer"),
+        field("from_port").column("Ports"),
+        field("to_port").column("Ports"),
+        field("icmp_type"),
+        field("icmp_code"),
+    ],
+    ..Rules::PLAIN
+};
+
+static ACL_RULE: Rules = Rules {
+    identities: &[&["egress", "rule_number"]],
+    numbers: &["rule_number"],
+    label: &["rule_number"],
+    fields: &[
+        field("egress").column("Direction"),
+        field("rule_number").column("Number"),
+        field("rule_action").column("Action"),
+        field("protocol").spelled(NetworkAclProtocol).column("Protocol"),
+        field("cidr_block").spelled(AwsCidr).column("Peer"),
+        field("ipv6_cidr_block").spelled(AwsCidr).column("Peer"),
+        field("from_port").column("Ports"),
+        field("to_port").column("Ports"),
+        field("icmp_type").empties(Empties::Change),
+        field("icmp_code").empties(Empties::Change),
+    ],
+    ..ACL_ENTRY
+};
+
+const DESTINATIONS: &[&str] = &[
+    "cidr_block",
+    "ipv6_cidr_block",
+    "destination_cidr_block",
+    "destination_ipv6_cidr_block",
+    "destination_prefix_list_id",
+];
+
+/// An inline route, or an `aws_route`.
+static ROUTE: Rules = Rules {
+    identities: &[DESTINATIONS],
+    label: DESTINATIONS,
+    exclusive: true,
+    order: Order::Free,
+    fields: &[
+        field("*cidr_block").spelled(AwsCidr),
+        field("destination_prefix_list_id"),
+        field("gateway_id").column("Target"),
+        field("nat_gateway_id").column("Target"),
+        field("transit_gateway_id").column("Target"),
+        field("carrier_gateway_id").column("Target"),
+        field("egress_only_gateway_id").column("Target"),
+        field("local_gateway_id").column("Target"),
+        sticky("network_interface_id").column("Target"),
+        field("vpc_endpoint_id").column("Target"),
+        field("vpc_peering_connection_id").column("Target"),
+        field("core_network_arn").column("Target"),
+        computed("instance_id"),
+        computed("instance_owner_id"),
+        computed("origin"),
+        computed("state"),
+    ],
+    ..Rules::PLAIN
+};
+
+pub(super) static PROFILES: &[Profile] = &[
+    Profile::new(
+        &["aws_security_group", "aws_default_security_group"],
+        Sdk::Legacy,
+        &[rules("ingress", &PERMISSION), rules("egress", &PERMISSION), field("tags"), computed("owner_id")],
+    )
+    .owning(&SECURITY_GROUP, &["id"]),
+    Profile::standalone(
+        &["aws_security_group_rule"],
+        Sdk::Legacy,
+        &PERMISSION,
+        &SECURITY_GROUP,
+        &["security_group_id"],
+    ),
+    Profile::standalone(
+        &["aws_vpc_security_group_ingress_rule", "aws_vpc_security_group_egress_rule"],
+        Sdk::FreeForm,
+        &SINGLE_PERMISSION,
+        &SECURITY_GROUP,
+        &["security_group_id"],
+    ),
+    Profile::new(
+        &["aws_network_acl", "aws_default_network_acl"],
+        Sdk::Legacy,
+        &[rules("ingress", &ACL_ENTRY), rules("egress", &ACL_ENTRY), sticky("subnet_ids"), field("tags")],
+    )
+    .owning(&NETWORK_ACL, &["id"]),
+    Profile::standalone(&["aws_network_acl_rule"], Sdk::Legacy, &ACL_RULE, &NETWORK_ACL, &["network_acl_id"]),
+    Profile::new(
+        &["aws_route_table", "aws_default_route_table"],
+        Sdk::Legacy,
+        &[rules("route", &ROUTE), sticky("propagating_vgws"), field("tags")],
+    )
+    .owning(&ROUTE_TABLE, &["id"]),
+    Profile::standalone(&["aws_route"], Sdk::Legacy, &ROUTE, &ROUTE_TABLE, &["route_table_id"]),
+];

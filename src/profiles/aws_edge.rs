@@ -1,0 +1,161 @@
+//! AWS WAFv2, Network Firewall and CloudFront.
+
+use super::declare::*;
+
+static WEB_ACL: Family = Family { noun: "web ACL", model: None, inline: &["rule"] };
+
+/// The operands of `and` and `or` commute. The choice of a statement is told only by which block is present.
+const STATEMENT: &[Field] = &[
+    field("statement").shaped(Shape::Recursive).unordered(),
+    field("Statements").shaped(Shape::Recursive).unordered(),
+    field("*tatement").shaped(Shape::Recursive),
+];
+
+static WAF_RULE: Rules = Rules {
+    identities: &[&["name"], &["priority"]],
+    numbers: &["priority"],
+    order: Order::Free,
+    unique: &["priority"],
+    fields: &[
+        field("priority").column("Priority"),
+        field("action").column("Action"),
+        field("override_action").column("Action"),
+        block("statement", STATEMENT).column("Statement"),
+    ],
+    ..Rules::NAMED
+};
+
+static WAF_JSON_RULE: Rules = Rules {
+    identities: &[&["Name"], &["Priority"]],
+    names: &["Name"],
+    numbers: &["Priority"],
+    order: Order::ByPriority("Priority"),
+    unique: &["Priority"],
+    fields: &[
+        field("Priority").column("Priority"),
+        field("Action").column("Action"),
+        field("OverrideAction").column("Action"),
+        block("Statement", STATEMENT).column("Statement"),
+    ],
+    ..Rules::PLAIN
+};
+
+const SID: &str = "rule_option[keyword=sid]";
+
+static STATEFUL_RULE: Rules = Rules {
+    identities: &[&[SID]],
+    numbers: &[SID],
+    label: &[SID],
+    positional: true,
+    order: Order::When("rule_group.stateful_rule_options.rule_order", "STRICT_ORDER"),
+    fields: &[
+        field("action").column("Action"),
+        block(
+            "header",
+            &[
+                field("protocol").column("Protocol"),
+                field("source").column("Source"),
+                field("direction").column("Direction"),
+                field("destination").column("Destination"),
+                field("destination_port").column("Ports"),
+            ],
+        ),
+    ],
+    ..Rules::PLAIN
+};
+
+static STATELESS_RULE: Rules = Rules {
+    identities: &[&["priority"]],
+    numbers: &["priority"],
+    label: &["priority"],
+    positional: true,
+    order: Order::Free,
+    fields: &[
+        field("priority").column("Priority"),
+        block("rule_definition", &[field("actions").column("Action"), field("match_attributes").column("Match")]),
+    ],
+    ..Rules::PLAIN
+};
+
+static SURICATA_RULE: Rules = Rules {
+    identities: &[&["sid"]],
+    numbers: &["sid"],
+    label: &["sid"],
+    positional: true,
+    fields: &[field("rule").column("Text")],
+    ..Rules::PLAIN
+};
+
+static RULES_SOURCE: &[Field] = &[
+    rules("stateful_rule", &STATEFUL_RULE),
+    block("stateless_rules_and_custom_actions", &[rules("stateless_rule", &STATELESS_RULE)]),
+    field("rules_string").shaped(Shape::Lines(&SURICATA_RULE)),
+];
+
+const FORWARDED: Field = block("forwarded_values", &[sticky("headers"), sticky("query_string_cache_keys")]);
+
+/// A TTL of `0` is a real value.
+const BEHAVIOR: &[Field] = &[
+    field("target_origin_id").column("Origin"),
+    field("viewer_protocol_policy").column("Viewer protocol"),
+    set("allowed_methods").column("Methods"),
+    sticky("default_ttl").empties(Empties::Change).column("TTL"),
+    sticky("max_ttl").empties(Empties::Change),
+    sticky("grpc_config"),
+    FORWARDED,
+];
+
+static CACHE_BEHAVIOR: Rules =
+    Rules { identities: &[&["path_pattern"]], names: &["path_pattern"], fields: BEHAVIOR, ..Rules::PLAIN };
+
+static ORIGIN: Rules =
+    Rules { identities: &[&["origin_id"]], names: &["origin_id"], order: Order::Free, ..Rules::PLAIN };
+
+static ERROR_RESPONSE: Rules = Rules {
+    identities: &[&["error_code"]],
+    label: &["error_code"],
+    exclusive: true,
+    order: Order::Free,
+    ..Rules::PLAIN
+};
+
+pub(super) static PROFILES: &[Profile] = &[
+    Profile::new(
+        &["aws_wafv2_web_acl", "aws_wafv2_rule_group"],
+        Sdk::Legacy,
+        &[
+            rules("rule", &WAF_RULE),
+            rules("rule_json", &WAF_JSON_RULE),
+            rules("rules_json", &WAF_JSON_RULE),
+            computed("lock_token"),
+            field("tags"),
+        ],
+    )
+    .owning(&WEB_ACL, &["arn"]),
+    Profile::standalone(&["aws_wafv2_web_acl_rule"], Sdk::FreeForm, &WAF_RULE, &WEB_ACL, &["web_acl_arn"]),
+    Profile::new(
+        &["aws_networkfirewall_rule_group"],
+        Sdk::Legacy,
+        &[
+            block("rule_group", &[block("rules_source", RULES_SOURCE)]),
+            field("rules").shaped(Shape::Lines(&SURICATA_RULE)),
+            computed("update_token"),
+            field("tags"),
+        ],
+    ),
+    Profile::new(
+        &["aws_cloudfront_distribution"],
+        Sdk::Legacy,
+        &[
+            rules("ordered_cache_behavior", &CACHE_BEHAVIOR),
+            block("default_cache_behavior", BEHAVIOR),
+            rules("origin", &ORIGIN),
+            rules("origin_group", &ORIGIN),
+            rules("custom_error_response", &ERROR_RESPONSE),
+            computed("etag"),
+            computed("last_modified_time"),
+            computed("status"),
+            field("tags"),
+        ],
+    ),
+];

@@ -1,0 +1,120 @@
+//! Raw Azure API bodies. No schema describes them and nothing validates them, so no spelling is taken for granted.
+
+use super::azure::{NSG, POLICY};
+use super::declare::*;
+
+const TYPES: &[&str] = &["azapi_resource", "azapi_update_resource"];
+const WHOLE: &[&str] = &["azapi_resource"];
+/// A patch has only part of a firewall in it, so nothing can be said of its traffic.
+const PATCH: &[&str] = &["azapi_update_resource"];
+
+const NSG_TYPE: &str = "Microsoft.Network/networkSecurityGroups";
+const GROUP_TYPE: &str = "Microsoft.Network/firewallPolicies/ruleCollectionGroups";
+
+const SECURITY_PROPERTIES: &[Field] = &[
+    field("priority").column("Priority"),
+    field("direction").column("Direction"),
+    field("access").column("Action"),
+    field("protocol").column("Protocol"),
+    field("sourceAddressPrefix").column("Source"),
+    set("sourceAddressPrefixes").column("Source"),
+    set("sourceApplicationSecurityGroups").column("Source"),
+    set("sourcePortRanges"),
+    field("destinationAddressPrefix").column("Destination"),
+    set("destinationAddressPrefixes").column("Destination"),
+    set("destinationApplicationSecurityGroups").column("Destination"),
+    field("destinationPortRange").column("Ports"),
+    set("destinationPortRanges").column("Ports"),
+];
+
+static SECURITY_RULE: Rules = Rules {
+    numbers: &["properties.priority"],
+    order: Order::Free,
+    fields: &[block("properties", SECURITY_PROPERTIES)],
+    ..Rules::NAMED
+};
+
+static FIREWALL_RULE: Rules = Rules {
+    fields: &[
+        set("ipProtocols").column("Protocol"),
+        set("protocols").column("Protocol"),
+        set("sourceAddresses").column("Source"),
+        set("sourceIpGroups").column("Source"),
+        set("destinationAddresses").column("Destination"),
+        set("destinationIpGroups").column("Destination"),
+        set("destinationFqdns").column("Destination"),
+        set("targetFqdns").column("Destination"),
+        set("targetUrls").column("Destination"),
+        set("fqdnTags").column("Destination"),
+        set("webCategories").column("Destination"),
+        set("destinationPorts").column("Ports"),
+        field("translatedAddress").column("Translated to"),
+        field("translatedFqdn").column("Translated to"),
+        field("translatedPort").column("Translated port"),
+    ],
+    ..Rules::NAMED
+};
+
+static RULE_COLLECTION: Rules = Rules {
+    numbers: &["priority"],
+    order: Order::ByPriority("priority"),
+    fields: &[
+        field("priority").column("Priority"),
+        block("action", &[field("type").column("Action")]),
+        rules("rules", &FIREWALL_RULE),
+    ],
+    ..Rules::NAMED
+};
+
+/// Where the rules have no priority they all tie, and their order counts.
+static BY_PRIORITY: Rules =
+    Rules { numbers: &["properties.priority"], order: Order::ByPriority("properties.priority"), ..Rules::NAMED };
+
+static BY_NAME: Rules = Rules { order: Order::Free, ..Rules::NAMED };
+
+static ROUTE: Rules = Rules {
+    identities: &[&["name"], &["properties.addressPrefix"]],
+    exclusive: true,
+    order: Order::Free,
+    ..Rules::NAMED
+};
+
+const GATEWAY: &[Field] = &[
+    rules("requestRoutingRules", &BY_PRIORITY),
+    rules("routingRules", &BY_PRIORITY),
+    rules("backendAddressPools", &BY_NAME),
+    rules("backendHttpSettingsCollection", &BY_NAME),
+    rules("frontendPorts", &BY_NAME),
+    rules("httpListeners", &BY_NAME),
+    rules("listeners", &BY_NAME),
+    rules("probes", &BY_NAME),
+    rules("redirectConfigurations", &BY_NAME),
+    rules("sslCertificates", &BY_NAME),
+];
+
+static CUSTOM_RULE: Rules = Rules { numbers: &["priority"], order: Order::ByPriority("priority"), ..Rules::NAMED };
+
+const OUTPUT: Field = computed("output");
+
+/// A profile for the resources of one API type, whose `body.properties` has these fields.
+macro_rules! body {
+    ($types:expr, $api_type:expr, $properties:expr) => {
+        Profile::new($types, Sdk::FreeForm, &[block("body", &[block("properties", $properties)]), OUTPUT])
+            .when_type_is($api_type)
+    };
+}
+
+pub(super) static PROFILES: &[Profile] = &[
+    Profile::new(TYPES, Sdk::FreeForm, &[OUTPUT]),
+    body!(WHOLE, NSG_TYPE, &[rules("securityRules", &SECURITY_RULE)]).part_of(&NSG, &[]),
+    body!(PATCH, NSG_TYPE, &[rules("securityRules", &SECURITY_RULE)]),
+    body!(WHOLE, GROUP_TYPE, &[rules("ruleCollections", &RULE_COLLECTION)]).part_of(&POLICY, &["parent_id"]),
+    body!(PATCH, GROUP_TYPE, &[rules("ruleCollections", &RULE_COLLECTION)]),
+    body!(TYPES, "Microsoft.Network/applicationGateways", GATEWAY),
+    body!(TYPES, "Microsoft.Network/routeTables", &[rules("routes", &ROUTE)]),
+    body!(
+        TYPES,
+        "Microsoft.Network/ApplicationGatewayWebApplicationFirewallPolicies",
+        &[rules("customRules", &CUSTOM_RULE)]
+    ),
+];

@@ -1,0 +1,293 @@
+//! The vocabulary of profiles. Whatever a profile leaves out is still compared, strictly.
+
+use super::spelling::Spelling;
+
+pub(crate) struct Profile {
+    pub types: &'static [&'static str],
+    /// Applies only where the resource's `type` attribute has this value.
+    pub variant: Option<&'static str>,
+    pub sdk: Sdk,
+    pub fields: &'static [Field],
+    pub link: Option<Link>,
+    /// The second attribute is the provider's unmarked copy of the first.
+    pub echo: Option<(&'static str, &'static str)>,
+}
+
+impl Profile {
+    pub const fn new(types: &'static [&'static str], sdk: Sdk, fields: &'static [Field]) -> Self {
+        Self { types, variant: None, sdk, fields, link: None, echo: None }
+    }
+
+    /// A resource that is one rule of the firewall that its `key` attributes name.
+    pub const fn standalone(
+        types: &'static [&'static str],
+        sdk: Sdk,
+        rule: &'static Rules,
+        family: &'static Family,
+        key: &'static [&'static str],
+    ) -> Self {
+        Self { link: Some(Link { family, key, form: Form::Rule(rule) }), ..Self::new(types, sdk, rule.fields) }
+    }
+
+    /// The resource is the firewall itself, and standalone rules name it by its `key` attributes.
+    pub const fn owning(self, family: &'static Family, key: &'static [&'static str]) -> Self {
+        Self { link: Some(Link { family, key, form: Form::Owner }), ..self }
+    }
+
+    /// The resource holds some of the rules of the firewall that its `key` attributes name.
+    pub const fn part_of(self, family: &'static Family, key: &'static [&'static str]) -> Self {
+        Self { link: Some(Link { family, key, form: Form::Part }), ..self }
+    }
+
+    pub const fn when_type_is(self, variant: &'static str) -> Self {
+        Self { variant: Some(variant), ..self }
+    }
+}
+
+/// How a provider stores an omitted value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sdk {
+    /// As `""`, `[]`, `0` or `false`, which it then cannot tell from unset.
+    Legacy,
+    /// As `null`, so an empty value is a value.
+    FreeForm,
+}
+
+/// Resources that join up into one firewall or table.
+pub(crate) struct Family {
+    pub noun: &'static str,
+    pub model: Option<Model>,
+    /// The owner's attributes that hold inline rules.
+    pub inline: &'static [&'static str],
+}
+
+/// How a family decides on packets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Model {
+    AzureNsg,
+    AzureFirewall,
+    AwsSecurityGroup,
+    AwsNetworkAcl,
+    GoogleFirewall,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub family: &'static Family,
+    /// The attributes that name the firewall. The last one is followed through the configuration while unknown.
+    pub key: &'static [&'static str],
+    pub form: Form,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Owner,
+    Rule(&'static Rules),
+    Part,
+}
+
+/// A collection whose elements are shown as rows. Paths are as in [`crate::plan::Value::select`].
+pub(crate) struct Rules {
+    /// Tried in turn. A key pairs two rules only if it is unique on both sides.
+    pub identities: &'static [&'static [&'static str]],
+    /// Fields that name a rule. Rules that are equal but for these and `numbers` are a rename.
+    pub names: &'static [&'static str],
+    pub numbers: &'static [&'static str],
+    /// What to call a rule that has no name.
+    pub label: &'static [&'static str],
+    /// The identity may merely follow the position, so content is matched before it.
+    pub positional: bool,
+    /// Rules with different identities are never the same rule.
+    pub exclusive: bool,
+    pub order: Order,
+    /// The API refuses two rules that agree in all of these.
+    pub unique: &'static [&'static str],
+    /// The API stores one rule per item of these fields, so how items are grouped into blocks has no effect.
+    pub peers: &'static [&'static str],
+    /// The API refuses a rule that has more than one of these blocks.
+    pub one_of: &'static [&'static str],
+    pub fields: &'static [Field],
+}
+
+impl Rules {
+    pub const PLAIN: Self = Self {
+        identities: &[],
+        names: &[],
+        numbers: &[],
+        label: &[],
+        positional: false,
+        exclusive: false,
+        order: Order::Matters,
+        unique: &[],
+        peers: &[],
+        one_of: &[],
+        fields: &[],
+    };
+
+    pub const NAMED: Self = Self { identities: &[&["name"]], names: &["name"], ..Self::PLAIN };
+}
+
+/// Whether an element's position has meaning. In a set that the schema table lists, it never has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    Matters,
+    Free,
+    /// The number at this path decides, and position only breaks ties.
+    ByPriority(&'static str),
+    /// It matters if the resource has this value at this path, and otherwise probably does not.
+    When(&'static str, &'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shape {
+    Plain,
+    /// A nested block or map with these fields.
+    Block(&'static [Field]),
+    /// A nested block with the same fields as the one that holds it.
+    Recursive,
+    Rules(&'static Rules),
+    /// A string with one Suricata rule per line.
+    Lines(&'static Rules),
+}
+
+/// Who decides a field's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Input,
+    /// The user may leave it out, and it then keeps the value that its slot had.
+    Sticky,
+    /// The provider. It may turn unknown or null.
+    Computed,
+    /// As `Computed`, and it stays at its index when the elements shift.
+    Slot,
+    /// The provider, from other fields of the same block. No difference in it is news.
+    Echo,
+}
+
+/// What an empty value against an unset one means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Empties {
+    /// Nothing under [`Sdk::Legacy`], and otherwise a change.
+    BySdk,
+    ProbablyNothing,
+    Change,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    /// A leading `*` stands for any start.
+    pub name: &'static str,
+    /// The plural attribute that holds the same thing.
+    pub twin: Option<&'static str>,
+    /// An attribute that the API refuses alongside either twin.
+    pub rival: Option<&'static str>,
+    pub shape: Shape,
+    pub role: Role,
+    pub spelling: Spelling,
+    pub empties: Empties,
+    /// What an unset value probably stands for.
+    pub default: Option<&'static str>,
+    pub column: Option<&'static str>,
+    pub unordered: bool,
+    /// One value means the same as a list of that value.
+    pub one_or_many: bool,
+    /// The letter case of the keys inside has no effect.
+    pub fold_keys: bool,
+}
+
+pub(super) const fn field(name: &'static str) -> Field {
+    Field {
+        name,
+        twin: None,
+        rival: None,
+        shape: Shape::Plain,
+        role: Role::Input,
+        spelling: Spelling::Exact,
+        empties: Empties::BySdk,
+        default: None,
+        column: None,
+        unordered: false,
+        one_or_many: false,
+        fold_keys: false,
+    }
+}
+
+/// A list whose order has no effect.
+pub(super) const fn set(name: &'static str) -> Field {
+    field(name).unordered()
+}
+
+pub(super) const fn block(name: &'static str, fields: &'static [Field]) -> Field {
+    field(name).shaped(Shape::Block(fields))
+}
+
+pub(super) const fn rules(name: &'static str, rules: &'static Rules) -> Field {
+    field(name).shaped(Shape::Rules(rules))
+}
+
+pub(super) const fn computed(name: &'static str) -> Field {
+    field(name).role(Role::Computed)
+}
+
+pub(super) const fn sticky(name: &'static str) -> Field {
+    field(name).role(Role::Sticky)
+}
+
+impl Field {
+    pub const fn column(self, title: &'static str) -> Self {
+        Self { column: Some(title), ..self }
+    }
+
+    pub const fn spelled(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    pub const fn shaped(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    pub const fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub const fn twin(self, plural: &'static str) -> Self {
+        Self { twin: Some(plural), unordered: true, ..self }
+    }
+
+    pub const fn rival(self, other: &'static str) -> Self {
+        Self { rival: Some(other), ..self }
+    }
+
+    pub const fn empties(self, empties: Empties) -> Self {
+        Self { empties, ..self }
+    }
+
+    pub const fn default(self, value: &'static str) -> Self {
+        Self { default: Some(value), empties: Empties::Change, ..self }
+    }
+
+    pub const fn unordered(self) -> Self {
+        Self { unordered: true, ..self }
+    }
+
+    pub const fn one_or_many(self) -> Self {
+        Self { one_or_many: true, ..self }
+    }
+
+    pub const fn fold_keys(self) -> Self {
+        Self { fold_keys: true, ..self }
+    }
+
+    /// The declaration for `key`. An exact name wins over a pattern.
+    pub fn find(fields: &'static [Field], key: &str) -> Option<&'static Field> {
+        let exact = fields.iter().find(|field| field.name == key || field.twin == Some(key));
+        exact.or_else(|| fields.iter().find(|field| field.name.strip_prefix('*').is_some_and(|end| key.ends_with(end))))
+    }
+
+    pub fn rules(&self) -> Option<&'static Rules> {
+        match self.shape {
+            Shape::Rules(rules) | Shape::Lines(rules) => Some(rules),
+            _ => None,
+        }
+    }
+}

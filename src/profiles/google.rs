@@ -1,0 +1,75 @@
+//! Google's VPC firewall and Cloud Armor.
+
+use super::declare::*;
+use super::spelling::Spelling::GoogleProtocol;
+
+static NETWORK: Family = Family { noun: "network", model: Some(Model::GoogleFirewall), inline: &[] };
+static SECURITY_POLICY: Family = Family { noun: "security policy", model: None, inline: &["rule"] };
+
+static SERVICE: Rules = Rules {
+    identities: &[&["protocol"]],
+    label: &["protocol"],
+    order: Order::Free,
+    fields: &[field("protocol").spelled(GoogleProtocol).column("Protocol"), set("ports").column("Ports")],
+    ..Rules::PLAIN
+};
+
+static FIREWALL: Rules = Rules {
+    numbers: &["priority"],
+    order: Order::Free,
+    fields: &[
+        field("priority").default("1000").column("Priority"),
+        sticky("direction").default("INGRESS").column("Direction"),
+        rules("allow", &SERVICE).column("Allow"),
+        rules("deny", &SERVICE).column("Deny"),
+        set("source_ranges").column("Source"),
+        set("source_tags").column("Source"),
+        set("source_service_accounts").column("Source"),
+        sticky("destination_ranges").unordered().column("Destination"),
+        set("target_tags").column("Targets"),
+        set("target_service_accounts").column("Targets"),
+        field("disabled").column("State"),
+        field("description"),
+        computed("creation_timestamp"),
+        computed("enable_logging"),
+    ],
+    ..Rules::NAMED
+};
+
+static ARMOR_RULE: Rules = Rules {
+    identities: &[&["priority"], &["description"]],
+    names: &["description"],
+    numbers: &["priority"],
+    label: &["priority"],
+    positional: true,
+    order: Order::Free,
+    unique: &["priority"],
+    fields: &[
+        field("priority").column("Priority"),
+        field("action").column("Action"),
+        block(
+            "match",
+            &[
+                block("config", &[set("src_ip_ranges").column("Match")]),
+                block("expr", &[field("expression").column("Match")]),
+                field("versioned_expr"),
+            ],
+        ),
+        sticky("preview").column("Mode"),
+        field("description"),
+    ],
+    ..Rules::PLAIN
+};
+
+pub(super) static PROFILES: &[Profile] = &[
+    Profile::standalone(&["google_compute_firewall"], Sdk::Legacy, &FIREWALL, &NETWORK, &["project", "network"]),
+    Profile::new(&["google_compute_security_policy"], Sdk::Legacy, &[rules("rule", &ARMOR_RULE)])
+        .owning(&SECURITY_POLICY, &["project", "name"]),
+    Profile::standalone(
+        &["google_compute_security_policy_rule"],
+        Sdk::Legacy,
+        &ARMOR_RULE,
+        &SECURITY_POLICY,
+        &["project", "security_policy"],
+    ),
+];

@@ -1,0 +1,19 @@
+//! Kubernetes. An empty block is a statement here: an empty `ingress` rule admits everything.
+
+use super::declare::*;
+
+/// A policy allows the union of its rules, and a rule the union of its peers and of its ports.
+static RULE: Rules = Rules {
+    order: Order::Free,
+    fields: &[set("from").column("From"), set("to").column("To"), set("ports").column("Ports")],
+    ..Rules::PLAIN
+};
+
+pub(super) static PROFILES: &[Profile] = &[
+    Profile::new(
+        &["kubernetes_network_policy", "kubernetes_network_policy_v1"],
+        Sdk::Legacy,
+        &[block("spec", &[rules("ingress", &RULE), rules("egress", &RULE)])],
+    ),
+    Profile::new(&["kubernetes_manifest"], Sdk::FreeForm, &[]),
+];

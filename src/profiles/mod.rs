@@ -1,0 +1,132 @@
+//! What is known of each resource type, as declarations. `docs/profiles.md` shows how to add one.
+
+mod aws;
+mod aws_edge;
+mod aws_json;
+mod azapi;
+mod azure;
+mod azure_web;
+mod cloudflare;
+mod declare;
+mod google;
+mod kubernetes;
+mod nsxt;
+mod nutanix;
+mod oci;
+mod schema;
+pub(crate) mod spelling;
+mod terraform;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::plan::Value;
+pub(crate) use declare::{Empties, Family, Field, Form, Link, Model, Order, Profile, Role, Rules, Sdk, Shape};
+pub(crate) use schema::SchemaNode;
+
+static PROVIDERS: &[&[Profile]] = &[
+    aws::PROFILES,
+    aws_edge::PROFILES,
+    aws_json::PROFILES,
+    azapi::PROFILES,
+    azure::PROFILES,
+    azure_web::PROFILES,
+    cloudflare::PROFILES,
+    google::PROFILES,
+    kubernetes::PROFILES,
+    nsxt::PROFILES,
+    nutanix::PROFILES,
+    oci::PROFILES,
+    terraform::PROFILES,
+];
+
+fn profiles() -> impl Iterator<Item = &'static Profile> {
+    PROVIDERS.iter().copied().flatten()
+}
+
+/// The resource types that have a profile, sorted.
+pub fn supported_types() -> Vec<&'static str> {
+    let types: std::collections::BTreeSet<_> = profiles().flat_map(|profile| profile.types).copied().collect();
+    types.into_iter().collect()
+}
+
+/// For a list of blocks that no profile declares.
+pub(crate) static INFERRED: Rules = Rules {
+    identities: &[
+        &["name"],
+        &["Name"],
+        &["ref"],
+        &["key"],
+        &["Sid"],
+        &["display_name"],
+        &["title"],
+        &["label"],
+        &["device_name"],
+        &["description"],
+    ],
+    names: &["name", "Name", "ref", "key", "Sid", "display_name", "title", "label", "device_name", "description"],
+    numbers: &["priority", "rule_no", "rule_number", "sequence_number", "sequence", "order", "position", "sid"],
+    ..Rules::PLAIN
+};
+
+/// The names that providers give to ids of their own making.
+pub(crate) const ASSIGNED_IDS: &[&str] =
+    &["id", "arn", "uuid", "etag", "ext_id", "rule_id", "self_link", "fingerprint"];
+
+/// For a value whose shape is the user's own, such as an output.
+pub(crate) static FREE_FORM: Profile = Profile::new(&[], Sdk::FreeForm, &[]);
+
+/// Everything that is known of one resource type.
+pub(crate) struct Knowledge {
+    pub profile: Option<&'static Profile>,
+    /// Profiles that apply in its place when the resource's `type` attribute says so.
+    variants: Vec<&'static Profile>,
+    schema: Option<SchemaNode>,
+    is_aws: bool,
+}
+
+impl Knowledge {
+    pub fn schema(&self) -> Option<&SchemaNode> {
+        self.schema.as_ref()
+    }
+
+    pub fn has_variants(&self) -> bool {
+        !self.variants.is_empty()
+    }
+
+    /// The profile for a resource whose `type` attribute is `variant`, with or without an API version.
+    pub fn profile_for(&self, variant: Option<&str>) -> Option<&'static Profile> {
+        let wanted = variant.and_then(|variant| variant.split('@').next()).unwrap_or_default();
+        let matches = |profile: &&Profile| profile.variant.is_some_and(|name| name.eq_ignore_ascii_case(wanted));
+        self.variants.iter().copied().find(matches).or(self.profile)
+    }
+
+    /// The declaration for JSON that turns up in an undeclared string, if its dialect can be told.
+    pub fn dialect(&self, document: Value) -> Option<&'static Field> {
+        (self.is_aws && !document.get("Statement").is_unset()).then_some(&aws_json::POLICY)
+    }
+}
+
+/// Looks types up, and remembers them: a plan has many resources of few types.
+#[derive(Default)]
+pub(crate) struct Catalog(RefCell<HashMap<String, Rc<Knowledge>>>);
+
+impl Catalog {
+    pub fn get(&self, resource_type: &str) -> Rc<Knowledge> {
+        if let Some(known) = self.0.borrow().get(resource_type) {
+            return Rc::clone(known);
+        }
+        let (variants, general): (Vec<_>, Vec<_>) =
+            profiles().filter(|profile| profile.types.contains(&resource_type)).partition(|p| p.variant.is_some());
+        let knowledge = Rc::new(Knowledge {
+            profile: general.first().copied(),
+            variants,
+            schema: SchemaNode::of(resource_type),
+            is_aws: resource_type.starts_with("aws_") || resource_type.starts_with("awscc_"),
+        });
+        self.0.borrow_mut().insert(resource_type.to_owned(), Rc::clone(&knowledge));
+        knowledge
+    }
+}

@@ -1,0 +1,30 @@
+//! NSX-T policies. Ids and sequence numbers belong to the slot and not to the rule in it.
+
+use super::declare::*;
+
+static RULE: Rules = Rules {
+    identities: &[&["display_name"]],
+    names: &["display_name"],
+    fields: &[
+        field("action").column("Action"),
+        field("direction").column("Direction"),
+        set("source_groups").column("Source"),
+        set("destination_groups").column("Destination"),
+        set("services").column("Services"),
+        set("profiles"),
+        set("scope"),
+        field("disabled").column("State"),
+        field("nsx_id").role(Role::Slot),
+        field("path").role(Role::Slot),
+        field("rule_id").role(Role::Slot),
+        field("revision").role(Role::Slot),
+        field("sequence_number").role(Role::Slot),
+    ],
+    ..Rules::PLAIN
+};
+
+pub(super) static PROFILES: &[Profile] = &[Profile::new(
+    &["nsxt_policy_security_policy", "nsxt_policy_gateway_policy"],
+    Sdk::Legacy,
+    &[rules("rule", &RULE), computed("revision")],
+)];

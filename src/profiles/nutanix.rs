@@ -1,0 +1,59 @@
+//! Nutanix Flow. Most fields keep their slot's old value when omitted, so a shift can hand them to another rule.
+
+use super::declare::*;
+
+const SPEC: &[Field] = &[
+    sticky("secured_group_action").column("Action"),
+    field("secured_group_category_references").column("Secured group"),
+    sticky("src_allow_spec").column("Source"),
+    sticky("src_category_references").column("Source"),
+    sticky("src_subnet").column("Source"),
+    sticky("src_address_group_references").column("Source"),
+    sticky("dest_allow_spec").column("Destination"),
+    sticky("dest_category_references").column("Destination"),
+    sticky("dest_subnet").column("Destination"),
+    sticky("dest_address_group_references").column("Destination"),
+    sticky("service_group_references").column("Services"),
+    sticky("secured_group_service_references").column("Services"),
+    sticky("is_all_protocol_allowed").column("Services"),
+    sticky("tcp_services").column("TCP"),
+    sticky("udp_services").column("UDP"),
+    sticky("icmp_services").column("ICMP"),
+    sticky("network_function_chain_reference"),
+    field("*_reference"),
+];
+
+static RULE: Rules = Rules {
+    identities: &[&["description", "type"]],
+    names: &["description"],
+    label: &["type"],
+    positional: true,
+    one_of: &[
+        "spec.two_env_isolation_rule_spec",
+        "spec.application_rule_spec",
+        "spec.intra_entity_group_rule_spec",
+        "spec.multi_env_isolation_rule_spec",
+    ],
+    fields: &[
+        field("type").column("Type"),
+        block(
+            "spec",
+            &[
+                block("application_rule_spec", SPEC),
+                block("intra_entity_group_rule_spec", SPEC).role(Role::Sticky),
+                sticky("multi_env_isolation_rule_spec"),
+                field("two_env_isolation_rule_spec"),
+            ],
+        ),
+        sticky("description"),
+        field("ext_id").role(Role::Slot),
+        field("links").role(Role::Slot),
+    ],
+    ..Rules::PLAIN
+};
+
+pub(super) static PROFILES: &[Profile] = &[Profile::new(
+    &["nutanix_network_security_policy_v2"],
+    Sdk::Legacy,
+    &[rules("rules", &RULE), field("state").empties(Empties::Change), computed("last_update_time")],
+)];

@@ -1,0 +1,108 @@
+//! Ways to write the same value. Each holds for the fields that a profile gives it to, and no others.
+
+use std::borrow::Cow;
+
+use crate::net::{self, Block};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    Exact,
+    AnyCase,
+    /// Addresses by what they cover. `*`, tags and prefixes with host bits stand only for themselves.
+    NsgAddresses,
+    /// Ports by what they cover.
+    NsgPorts,
+    /// AWS stores a CIDR's network address.
+    AwsCidr,
+    SecurityGroupProtocol,
+    NetworkAclProtocol,
+    GoogleProtocol,
+    /// An account id is the same principal as its root user.
+    AwsPrincipal,
+    /// Quoted and bare numbers and booleans are the same.
+    Stringly,
+}
+
+const SECURITY_GROUP_PROTOCOLS: &[(&str, &str)] =
+    &[("all", "-1"), ("icmp", "1"), ("tcp", "6"), ("udp", "17"), ("icmpv6", "58")];
+
+const NETWORK_ACL_PROTOCOLS: &[(&str, &str)] = &[
+    ("all", "-1"),
+    ("icmp", "1"),
+    ("tcp", "6"),
+    ("udp", "17"),
+    ("gre", "47"),
+    ("esp", "50"),
+    ("ah", "51"),
+    ("ipv6-icmp", "58"),
+    ("ipip", "94"),
+    ("sctp", "132"),
+];
+
+const GOOGLE_PROTOCOLS: &[(&str, &str)] = &[("icmp", "1"), ("tcp", "6"), ("udp", "17")];
+
+impl Spelling {
+    /// One text for all the spellings of an item.
+    pub fn canonical(self, text: &str) -> Cow<'_, str> {
+        let lower = || Cow::Owned(text.to_ascii_lowercase());
+        let numbered = |table: &[(&str, &'static str)]| {
+            table
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(text))
+                .map_or_else(lower, |(_, n)| Cow::Borrowed(*n))
+        };
+        match self {
+            Self::Exact | Self::Stringly => text.into(),
+            Self::AnyCase => lower(),
+            Self::NsgAddresses if text.contains(':') => match Block::parse(text) {
+                Some(block) if !block.has_host_bits => block.to_string().into(),
+                _ => text.into(),
+            },
+            Self::NsgAddresses => {
+                text.strip_suffix("/32").filter(|host| Block::parse(host).is_some()).unwrap_or(text).into()
+            }
+            Self::NsgPorts => text.split_once('-').filter(|(low, high)| low == high).map_or(text, |ends| ends.0).into(),
+            Self::AwsCidr => match Block::parse(text) {
+                Some(block) if text.contains('/') && (block.has_host_bits || block.is_v6) => block.to_string().into(),
+                _ => text.into(),
+            },
+            Self::SecurityGroupProtocol => numbered(SECURITY_GROUP_PROTOCOLS),
+            Self::NetworkAclProtocol => numbered(NETWORK_ACL_PROTOCOLS),
+            Self::GoogleProtocol => numbered(GOOGLE_PROTOCOLS),
+            Self::AwsPrincipal => {
+                let account = text.strip_prefix("arn:aws:iam::").and_then(|rest| rest.strip_suffix(":root"));
+                account.filter(|id| id.len() == 12 && id.bytes().all(|b| b.is_ascii_digit())).unwrap_or(text).into()
+            }
+        }
+    }
+
+    /// Whether two lists that differ item by item still cover the same, as split or merged ranges do.
+    pub fn same_cover(self, before: &[&str], after: &[&str], protocol: Option<&str>) -> bool {
+        let cover = |items: &[&str]| {
+            let (mut spans, mut others) = ([Vec::new(), Vec::new()], Vec::new());
+            for &item in items {
+                match self.span(item, protocol) {
+                    Some((family, span)) => spans[usize::from(family)].push(span),
+                    None => others.push(item.to_owned()),
+                }
+            }
+            others.sort_unstable();
+            others.dedup();
+            (spans.map(net::merged), others)
+        };
+        matches!(self, Self::NsgAddresses | Self::NsgPorts) && cover(before) == cover(after)
+    }
+
+    /// Whether the plural attribute takes this item. It refuses `*` and tags.
+    pub fn fits_plural(self, item: &str) -> bool {
+        if self == Self::NsgPorts { net::port_span(item).is_some() } else { Block::parse(item).is_some() }
+    }
+
+    fn span(self, item: &str, protocol: Option<&str>) -> Option<(bool, net::Span)> {
+        match self {
+            Self::NsgPorts if item == "*" => matches!(protocol, Some("Tcp" | "Udp")).then_some((false, net::ALL_PORTS)),
+            Self::NsgPorts => net::port_span(item).map(|span| (false, span)),
+            _ => Block::parse(item).filter(|block| !block.has_host_bits).map(|block| (block.is_v6, block.span)),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Text and values that have passed the [`super::Door`].
+
+use std::fmt::{self, Write};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+pub const SENSITIVE: &str = "(sensitive)";
+pub const UNKNOWN: &str = "(known after apply)";
+
+/// Text that holds no secret. It displays with control and invisible characters spelled out, wherever it came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Text(pub(super) String);
+
+impl Text {
+    /// For words of our own, put together with numbers and other `Text`s.
+    pub fn sentence(words: fmt::Arguments) -> Self {
+        Self(words.to_string())
+    }
+
+    /// The exact characters, to compare and to search. To show them, use `Display`.
+    pub fn raw(&self) -> &str {
+        &self.0
+    }
+
+    /// This JSON Pointer, continued into a list.
+    pub(crate) fn indexed(&self, index: usize) -> Self {
+        let mut pointer = String::with_capacity(self.0.len() + 6);
+        _ = write!(pointer, "{}/{index}", self.0);
+        Self(pointer)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a character could move the cursor, reorder what follows it, or hide between others.
+    pub fn is_treacherous(c: char) -> bool {
+        c.is_control()
+            || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+            || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')
+    }
+}
+
+impl From<&'static str> for Text {
+    fn from(words: &'static str) -> Self {
+        Self(words.to_owned())
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return out.write_str(&self.0);
+        }
+        self.0.chars().try_for_each(|c| {
+            if Self::is_treacherous(c) { write!(out, "{}", c.escape_default()) } else { out.write_char(c) }
+        })
+    }
+}
+
+/// A value as JSON, with [`SENSITIVE`] and [`UNKNOWN`] in the place of what cannot be shown.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shown(pub(super) Box<RawValue>);
+
+impl Shown {
+    pub fn json(&self) -> &str {
+        self.0.get()
+    }
+
+    /// A value that is too deep to take apart is its own text.
+    pub fn tree(&self) -> serde_json::Value {
+        serde_json::from_str(self.json()).unwrap_or_else(|_| self.json().into())
+    }
+
+    /// A part of a tree, as text.
+    pub(crate) fn part(text: impl Into<String>) -> Text {
+        Text(text.into())
+    }
+}
+
+impl PartialEq for Shown {
+    fn eq(&self, other: &Self) -> bool {
+        self.json() == other.json()
+    }
+}

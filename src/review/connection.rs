@@ -1,0 +1,113 @@
+//! Answers "what happens to this connection?" for every firewall in a plan.
+
+use bumpalo::Bump;
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, Names, plan, wording};
+use crate::firewalls::{self, Direction, Firewall};
+use crate::net::{self, Block};
+use crate::plan::Document;
+use crate::profiles::Model;
+use crate::report::{Probe, Ruling, SENSITIVE, Text};
+use crate::say;
+use crate::traffic::{self, Endpoint, Packet, Rule, Verdict};
+
+/// The source ports that clients pick from.
+const EPHEMERAL_PORTS: net::Span = (1024, 65535);
+
+/// As the user typed it. An endpoint is an IP address, or else a tag, group or host name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Connection {
+    pub direction: Direction,
+    pub source: String,
+    pub destination: String,
+    pub protocol: String,
+    /// For ICMP, the type.
+    pub port: String,
+}
+
+impl Connection {
+    pub(super) fn packet(&self) -> Result<Packet<'_>, Text> {
+        fn endpoint(text: &str) -> Result<(Endpoint<'_>, Option<bool>), Text> {
+            match Block::parse(text) {
+                Some(block) if block.span.0 == block.span.1 => Ok((Endpoint::Address(block.span.0), Some(block.is_v6))),
+                None if text.contains(char::is_alphabetic) && !text.contains("::") => Ok((Endpoint::Named(text), None)),
+                _ => Err("Give one IP address, or a tag, group or host name, for both source and destination.".into()),
+            }
+        }
+
+        let ((source, from_v6), (destination, to_v6)) =
+            (endpoint(self.source.trim())?, endpoint(self.destination.trim())?);
+        if from_v6.zip(to_v6).is_some_and(|(a, b)| a != b) {
+            return Err("Source and destination must both be IPv4 or both be IPv6.".into());
+        }
+        let protocol = wording::protocol_number(self.protocol.trim())
+            .ok_or("Give the protocol as tcp, udp, icmp or a number up to 255.")?;
+        let port = match (protocol, self.port.trim()) {
+            (6 | 17 | 132, port) => port.parse::<u16>().map(u128::from).map_err(|_| "Give a port from 0 to 65535.")?,
+            (1, "") => 8 * 256,
+            (58, "") => 128 * 256,
+            (1 | 58, kind) => {
+                kind.parse::<u8>().map(|kind| u128::from(kind) * 256).map_err(|_| "Give an ICMP type from 0 to 255.")?
+            }
+            _ => 0,
+        };
+        Ok(Packet {
+            v6: from_v6.or(to_v6) == Some(true),
+            protocol,
+            port,
+            source,
+            destination,
+            source_ports: EPHEMERAL_PORTS,
+        })
+    }
+}
+
+pub(super) fn probe(engine: Engine, document: &Document, direction: Direction, packet: &Packet) -> Vec<Probe> {
+    let probe = |cluster: &firewalls::Cluster| {
+        let (model, bump) = (cluster.family.model?, Bump::new());
+        let members = plan::members(engine, &bump, document, cluster).ok()?;
+        let firewall = Firewall::read(&bump, model, &members);
+        let chains = firewall.chains((model != Model::AzureFirewall).then_some(direction));
+        let rulings =
+            chains.as_ref().map(|chain| ruling(Names { door: engine.door, firewall: &firewall }, chain, packet));
+        let first = engine.door.address(&members.first()?.resource.change.address);
+        let name = match (&cluster.name, cluster.owner, members.len()) {
+            (Some(name), Some(_), _) => engine.door.address(name),
+            (_, _, 1) => first,
+            (_, _, count) => say!("{first} and {} more", count - 1),
+        };
+        Some(Probe { firewall: name, before: rulings.before?, after: rulings.after? })
+    };
+    let mut probes: Vec<_> = firewalls::clusters(document, engine.catalog, true).iter().filter_map(probe).collect();
+    probes.sort_by_key(|probe| probe.before.verdict == probe.after.verdict);
+    probes
+}
+
+fn ruling(names: Names, chain: &[Rule], packet: &Packet) -> Option<Ruling> {
+    let decision = traffic::decide(chain, packet)?;
+    if names.is_secret(decision.rule.id) {
+        return Some(Ruling {
+            verdict: SENSITIVE.into(),
+            rule: "a rule with sensitive values".into(),
+            unless: Vec::new(),
+        });
+    }
+    let verdict = |rule: &Rule| match rule.verdict {
+        Verdict::Allow => "allowed".into(),
+        Verdict::Deny => "denied".into(),
+        Verdict::Translate(target) => say!("translated to {}", names.door.text(target)),
+    };
+    let differing = decision.unless.iter().filter(|rule| rule.verdict != decision.rule.verdict);
+    let mut unless: Vec<_> = differing
+        .map(|rule| {
+            let conditions: Vec<_> = names.conditions(rule).iter().map(Text::to_string).collect();
+            let depending =
+                if conditions.is_empty() { String::new() } else { format!(", depending on {}", conditions.join(", ")) };
+            let outcome = if names.is_secret(rule.id) { "decided".into() } else { verdict(rule) };
+            say!("{outcome} by {}{depending}", names.label(rule.id))
+        })
+        .collect();
+    unless.dedup();
+    Some(Ruling { verdict: verdict(decision.rule), rule: names.label(decision.rule.id), unless })
+}

@@ -1,0 +1,98 @@
+//! Turns the differences inside one rule or resource into masked fields.
+
+use foldhash::HashSet;
+
+use crate::matching::{Delta, Entry, List, order};
+use crate::plan::{Kind, Sides, Value};
+use crate::profiles::spelling::Spelling;
+use crate::report::{Change, Class, Door, Field, Line, Reason, Text, Veil};
+use crate::say;
+
+/// Unchanged lines are shown this far around a changed one.
+const CONTEXT_LINES: usize = 2;
+
+/// Adds everything that differs in `entry`, however deep, as fields under `path`.
+pub(super) fn flatten(door: Door, entry: &Entry, path: &Text, veil: &Veil, fields: &mut Vec<Field>) {
+    match &entry.delta {
+        Delta::Changed => fields.push(changed(door, entry, path.clone(), veil)),
+        Delta::Dismissed(reason) => fields.push(plain(door, entry.values, path.clone(), veil, Some(*reason))),
+        Delta::Map(entries) => members(door, entries, path, veil, fields),
+        Delta::Decoded(inner) => {
+            flatten(door, inner, path, &Veil::over(inner.values.both(), veil.covers_all()), fields)
+        }
+        Delta::List(list) => blocks(door, list, path, veil, fields),
+    }
+}
+
+pub(super) fn members(door: Door, entries: &[Entry], path: &Text, veil: &Veil, fields: &mut Vec<Field>) {
+    entries
+        .iter()
+        .for_each(|entry| flatten(door, entry, &door.pointer(path, entry.key), veil.inside(entry.key), fields));
+}
+
+fn blocks(door: Door, list: &List, path: &Text, veil: &Veil, fields: &mut Vec<Field>) {
+    for pair in list.pairs.iter().filter(|pair| pair.class().is_some()) {
+        let path = path.indexed(pair.after.or(pair.before).map_or(0, |element| element.index));
+        let Some((from, to)) = pair.indices() else {
+            fields.push(plain(door, pair.values(), path, veil, pair.dismissed));
+            continue;
+        };
+        members(door, &pair.entries, &path, veil, fields);
+        if pair.moved || pair.dismissed.is_some() {
+            let note = Some(say!("moved from position {} to {}", from + 1, to + 1));
+            fields.push(Field { note, ..plain(door, pair.values(), path, veil, pair.dismissed) });
+        }
+    }
+}
+
+fn plain(door: Door, values: Sides<Value>, path: Text, veil: &Veil, reason: Option<Reason>) -> Field {
+    let Sides { before: old, after: new } = values.map(|value| door.shown(value, veil, &[]));
+    Field { path, change: reason.map_or(Class::Changed, Reason::class), reason, old, new, ..Field::default() }
+}
+
+fn changed(door: Door, entry: &Entry, path: Text, veil: &Veil) -> Field {
+    let Sides { before, after } = entry.values;
+    let is_open = !veil.covers_all() && !before.tainted && !after.tainted;
+    if let (Kind::Text(old), Kind::Text(new), true) = (before.kind, after.kind, is_open)
+        && (old.trim_end().contains('\n') || new.trim_end().contains('\n'))
+    {
+        return Field { path, lines: lines(door, Sides::new(old, new)), ..Field::default() };
+    }
+    let mut field = plain(door, entry.values, path, veil, None);
+    let is_plain_list = |value: Value| value.is_list() && value.items().iter().all(|item| item.scalar().is_some());
+    if is_open && is_plain_list(before) && is_plain_list(after) {
+        let spelling = entry.field.map_or(Spelling::Exact, |field| field.spelling);
+        let missing = |own: Value, other: Value| -> Vec<Text> {
+            let others: HashSet<_> =
+                other.each().filter_map(Value::scalar).map(|item| spelling.canonical(item)).collect();
+            let is_missing =
+                |item: &Value| item.scalar().is_some_and(|item| !others.contains(&spelling.canonical(item)));
+            own.each().filter(is_missing).map(|item| door.scalar(item)).collect()
+        };
+        (field.removed, field.added) = (missing(before, after), missing(after, before));
+        if field.removed.is_empty() && field.added.is_empty() {
+            field.note =
+                Some(if before.items().len() == after.items().len() { "reordered" } else { "repeats differ" }.into());
+        }
+    }
+    field
+}
+
+fn lines(door: Door, texts: Sides<&str>) -> Vec<Line> {
+    let Sides { before, after } = texts.map(|text| text.split('\n').collect::<Vec<_>>());
+    let (mut script, mut next) = (Vec::new(), Sides::new(0, 0));
+    for (old, new) in order::common(&before, &after).into_iter().chain([(before.len(), after.len())]) {
+        script.extend((next.before..old).map(|at| (Change::Removed, at, before[at])));
+        script.extend((next.after..new).map(|at| (Change::Added, at, after[at])));
+        script.extend(after.get(new).map(|&line| (Change::Unchanged, new, line)));
+        next = Sides::new(old + 1, new + 1);
+    }
+    let is_near = |at: usize| {
+        script[at.saturating_sub(CONTEXT_LINES)..]
+            .iter()
+            .take(at.min(CONTEXT_LINES) + CONTEXT_LINES + 1)
+            .any(|line| line.0.is_real())
+    };
+    let kept = script.iter().enumerate().filter(|&(at, _)| is_near(at));
+    kept.map(|(_, &(change, index, text))| Line { change, number: index + 1, text: door.text(text) }).collect()
+}

@@ -1,0 +1,183 @@
+//! Runs the traffic analysis of one firewall, and turns its flows into masked lines.
+
+use foldhash::HashSet;
+
+use super::wording;
+use crate::firewalls::{Direction, Firewall, Member, Origin};
+use crate::plan::{Action, Sides};
+use crate::profiles::Model;
+use crate::report::{Certainty, Door, Effect, SENSITIVE, Text, Traffic, TrafficStatus, Veil};
+use crate::traffic::{self, Budget, Flow, Rule, Shadow, Spent, Verdict};
+
+/// A line names at most this many of the things that it depends on.
+const MAX_DEPENDENCIES: usize = 6;
+
+/// Tells who a rule of a chain is.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'n, 'a> {
+    pub door: Door<'n>,
+    pub firewall: &'n Firewall<'a>,
+}
+
+impl Names<'_, '_> {
+    pub fn label(self, id: usize) -> Text {
+        match self.firewall.origins[id] {
+            Origin::BuiltIn(name) => name.into(),
+            Origin::Written { rule, .. } if rule.is_unknown() => "rules known after apply".into(),
+            Origin::Written { rule, rules, in_secret, .. } => {
+                self.door.label(rules, rule, &Veil::over([rule], in_secret))
+            }
+        }
+    }
+
+    pub fn member(self, id: usize) -> Option<usize> {
+        if let Origin::Written { member, .. } = self.firewall.origins[id] { Some(member) } else { None }
+    }
+
+    pub fn is_secret(self, id: usize) -> bool {
+        matches!(self.firewall.origins[id], Origin::Written { is_secret: true, .. })
+    }
+
+    /// What it turns on whether this rule matches.
+    pub fn conditions(self, rule: &Rule) -> Vec<Text> {
+        if self.is_secret(rule.id) {
+            return vec![SENSITIVE.into()];
+        }
+        let names = rule.packets.names().take(MAX_DEPENDENCIES).map(|name| self.door.text(name.text));
+        rule.packets.doubt.map(|doubt| doubt.describe().into()).into_iter().chain(names).collect()
+    }
+}
+
+pub(crate) struct Analysis<'n, 'a> {
+    pub names: Names<'n, 'a>,
+    pub chains: Vec<Chain<'a>>,
+    /// Whether Terraform acts on each member.
+    acts: Vec<bool>,
+}
+
+pub(crate) struct Chain<'a> {
+    pub direction: Option<Direction>,
+    pub flows: Result<Vec<Flow<'a>>, Spent>,
+    pub shadows: Vec<Shadow<'a>>,
+    /// The rules that are new, edited or in another place.
+    pub differing: Sides<Vec<Rule<'a>>>,
+    secret: Vec<Rule<'a>>,
+    /// A sensitive rule is among those that differ. Its other side may be unmarked, so no line can be shown.
+    secret_differs: bool,
+}
+
+impl<'n, 'a> Analysis<'n, 'a> {
+    pub fn of(door: Door<'n>, firewall: &'n Firewall<'a>, members: &[Member]) -> Self {
+        let names = Names { door, firewall };
+        let chain = |&direction: &Option<Direction>| {
+            let chains = firewall.chains(direction);
+            let size = chains.before.len() + chains.after.len();
+            let comparison = traffic::compare(chains.as_ref().map(Vec::as_slice), &mut Budget::for_rules(size));
+            // Without an order or a deny, a rule that another covers does no harm.
+            let suspects = comparison.differing.after.iter().map(|rule| rule.id).chain(comparison.overtaken);
+            let suspects: HashSet<_> = suspects
+                .filter(|&id| firewall.model != Model::AwsSecurityGroup && names.member(id).is_some())
+                .collect();
+            let shadows = if suspects.is_empty() {
+                Ok(Vec::new())
+            } else {
+                traffic::shadowed(&chains.after, suspects, &mut Budget::for_rules(size))
+            };
+            let secret =
+                chains.before.iter().chain(&chains.after).filter(|rule| names.is_secret(rule.id)).copied().collect();
+            let secret_differs =
+                comparison.differing.as_ref().both().into_iter().flatten().any(|rule| names.is_secret(rule.id));
+            Chain {
+                direction,
+                flows: comparison.flows,
+                shadows: shadows.unwrap_or_default(),
+                differing: comparison.differing,
+                secret,
+                secret_differs,
+            }
+        };
+        let acts = members.iter().map(|member| member.resource.action != Action::NoOp).collect();
+        Self { names, chains: firewall.directions().iter().map(chain).collect(), acts }
+    }
+
+    pub fn status(&self) -> Option<TrafficStatus> {
+        if self.chains.iter().any(|chain| chain.flows.is_err()) {
+            return Some(TrafficStatus::NotComputed);
+        }
+        self.chains.iter().all(|chain| chain.flows.as_ref().is_ok_and(Vec::is_empty)).then_some(TrafficStatus::Same)
+    }
+
+    /// The member whose change brings a flow about.
+    pub fn cause(&self, flow: &Flow) -> usize {
+        let Sides { before, after } = flow.deciders;
+        let suspects = if flow.effect == Effect::Opened { [after.id, before.id] } else { [before.id, after.id] };
+        let acting = suspects.into_iter().filter_map(|id| self.names.member(id)).find(|&member| self.acts[member]);
+        acting.or_else(|| self.acts.iter().position(|&acts| acts)).unwrap_or(0)
+    }
+
+    /// Each line with the member that it is reported on.
+    pub fn lines(&self) -> Vec<(usize, Traffic)> {
+        let (mut lines, mut masked) = (Vec::new(), HashSet::default());
+        for chain in &self.chains {
+            for flow in chain.flows.iter().flatten() {
+                let (member, Sides { before, after }) =
+                    (self.cause(flow), flow.deciders.map(|rule| self.names.label(rule.id)));
+                let certainty = if flow.is_definite() { Certainty::Definite } else { Certainty::Possible };
+                let line = Traffic {
+                    effect: flow.effect,
+                    certainty,
+                    direction: chain.direction,
+                    before_rule: before,
+                    after_rule: after,
+                    ..Traffic::default()
+                };
+                if !chain.hides(self.names, flow) {
+                    let line =
+                        Traffic { depends_on: self.dependencies(flow), translated_to: self.translation(flow), ..line };
+                    lines.extend(wording::describe(self.names, flow, &line).into_iter().map(|line| (member, line)));
+                } else if masked.insert((
+                    member,
+                    flow.effect,
+                    chain.direction,
+                    certainty == Certainty::Definite,
+                    line.before_rule.clone(),
+                    line.after_rule.clone(),
+                )) {
+                    lines.push((member, Traffic { masked: true, summary: wording::masked(chain.direction), ..line }));
+                }
+            }
+        }
+        lines.sort_by_key(|(_, line)| line.effect);
+        lines
+    }
+
+    fn translation(&self, flow: &Flow) -> Option<Text> {
+        let allower = if flow.effect == Effect::Opened { flow.deciders.after } else { flow.deciders.before };
+        if let Verdict::Translate(target) = allower.verdict { Some(self.names.door.text(target)) } else { None }
+    }
+
+    fn dependencies(&self, flow: &Flow) -> Vec<Text> {
+        let own = [&flow.sources, &flow.destinations, &flow.targets].into_iter().flat_map(|cells| &cells.names);
+        let own = own.filter(|name| name.kind != traffic::NameKind::Host || name.text.contains(['.', '*']));
+        let own = own.take(MAX_DEPENDENCIES).map(|name| self.names.door.text(name.text));
+        let mut all = Vec::new();
+        for text in own.chain(flow.hinges.iter().flat_map(|rule| self.names.conditions(rule))) {
+            if all.len() < MAX_DEPENDENCIES && !all.contains(&text) {
+                all.push(text);
+            }
+        }
+        all
+    }
+}
+
+impl Chain<'_> {
+    /// Whether a sensitive value could have given the flow its shape, as in "any except the secret address".
+    pub fn hides(&self, names: Names, flow: &Flow) -> bool {
+        let deciders = flow.deciders.both();
+        self.secret_differs
+            || deciders.iter().any(|rule| names.is_secret(rule.id))
+            || self.secret.iter().any(|secret| {
+                deciders.iter().all(|rule| secret.packets.meets(&rule.packets) || rule.packets.names().next().is_some())
+            })
+    }
+}

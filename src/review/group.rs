@@ -1,0 +1,130 @@
+//! Matches the standalone rules of one firewall with each other, to tell the net effect from what Terraform does.
+
+use std::collections::BTreeMap;
+
+use bumpalo::Bump;
+
+use super::Engine;
+use super::rows::Rows;
+use crate::findings::Shift;
+use crate::firewalls::{Cluster, Member};
+use crate::matching::{self, Context, Entry};
+use crate::plan::{Action, Sides, Value};
+use crate::profiles::{ASSIGNED_IDS, Field, Form, Role, Rules};
+use crate::report::{Change, Class, Section, Text, Veil};
+use crate::say;
+
+pub(super) struct Joined {
+    pub section: Section,
+    pub shifts: Vec<Shift>,
+}
+
+/// `None` unless Terraform acts on a standalone rule.
+pub(super) fn join<'a>(engine: Engine, bump: &'a Bump, cluster: &Cluster, members: &[Member<'a>]) -> Option<Joined> {
+    let mut by_type = BTreeMap::<&str, (&'static Rules, Vec<usize>)>::new();
+    for (at, member) in members.iter().enumerate() {
+        if let Form::Rule(rules) = member.link.form {
+            by_type.entry(&member.resource.change.resource_type).or_insert((rules, Vec::new())).1.push(at);
+        }
+    }
+    by_type.values().flat_map(|(_, all)| all).find(|&&at| members[at].resource.action != Action::NoOp)?;
+
+    let (door, mut rows) = (engine.door, Rows::new(engine));
+    let (mut listed, mut shifts) = (Vec::new(), Vec::new());
+    for (kind, (rules, all)) in by_type {
+        let (mut owners, mut items) = (Sides::<Vec<usize>>::default(), Sides::<Vec<Value>>::default());
+        for at in all {
+            let (member, Sides { before, after }) = (&members[at], members[at].values);
+            // A mark on either side of a resource holds for both, whichever rule each side is paired with.
+            let content = |value| content(bump, member, rules, door.0.hide_as_in(bump, value, member.resource.values));
+            let stays = matches!(member.resource.action, Action::Forget | Action::CreateAndForget).then_some(before);
+            if !before.is_unset() {
+                owners.before.push(at);
+                items.before.push(content(before));
+            }
+            for value in stays.into_iter().chain([after]).filter(|value| !value.is_unset()) {
+                owners.after.push(at);
+                items.after.push(content(value));
+            }
+        }
+        let (knowledge, profile) = (
+            engine.catalog.get(kind),
+            members[owners.before.first().or(owners.after.first()).copied()?].resource.profile,
+        );
+        let context = Context {
+            is_group: true,
+            ..Context::new(bump, &knowledge, profile, door.0, Sides::new(Value::ABSENT, Value::ABSENT))
+        };
+        let list = matching::diff_rules(&context, rules, items.as_ref().map(Vec::as_slice));
+        let addresses = owners
+            .as_ref()
+            .map(|all| all.iter().map(|&at| door.address(&members[at].resource.change.address)).collect::<Vec<_>>());
+        listed.extend(rows.standalone(kind, &list, addresses.as_ref().map(Vec::as_slice)));
+
+        for pair in &list.pairs {
+            let Some((from, to)) = pair.indices().map(|(before, after)| (owners.before[before], owners.after[after]))
+            else {
+                continue;
+            };
+            let is_positional = |entry: &Entry| rules.names.contains(&entry.key) || rules.numbers.contains(&entry.key);
+            if from != to
+                && pair.entries.iter().all(|entry| entry.class() != Some(Class::Changed) || is_positional(entry))
+            {
+                shifts.push(Shift {
+                    from,
+                    to,
+                    label: door.label(rules, pair.values().before, &Veil::from(pair.values())),
+                });
+            }
+        }
+    }
+    let mut section = rows.finish(listed);
+    section.notes.push(summary(&section, &shifts, members));
+    section
+        .notes
+        .extend(cluster.name.is_none().then(|| "Which firewall these rules join is not known until apply.".into()));
+    // An id that the members give is a value, and a marked one may be too short to be recognised as a secret.
+    let is_hidden = cluster.owner.is_none()
+        && members.iter().any(|m| m.link.key.iter().any(|key| m.values.both().iter().any(|v| v.get(key).hidden)));
+    let address = match &cluster.name {
+        Some(name) if cluster.owner.is_some() => door.address(name),
+        Some(_) if is_hidden => crate::report::SENSITIVE.into(),
+        Some(name) => door.text(name),
+        None => say!("unknown {}", cluster.family.noun),
+    };
+    let section =
+        Section { address, kind: cluster.family.noun.into(), action: Action::Update, verdict: Class::Noise, ..section };
+    Some(Joined { section, shifts })
+}
+
+/// The rule without what belongs to its resource: ids, the link to the firewall, and what the provider will fill in.
+fn content<'a>(bump: &'a Bump, member: &Member, rules: &Rules, value: Value<'a>) -> Value<'a> {
+    value.retain(bump, |key, value| {
+        let role = Field::find(rules.fields, key).map_or(Role::Input, |field| field.role);
+        let is_written = || member.resource.written.map_or(role == Role::Input, |written| written.get(key).is_some());
+        let is_bookkeeping = role == Role::Computed
+            || ASSIGNED_IDS.contains(&key)
+            || member.link.key.contains(&key)
+            || key == "timeouts";
+        !is_bookkeeping && (!value.is_unknown() || is_written())
+    })
+}
+
+fn summary(section: &Section, shifts: &[Shift], members: &[Member]) -> Text {
+    let counts = Change::REAL.map(|change| (change, section.rules.iter().filter(|rule| rule.change == change).count()));
+    let parts = counts.iter().filter(|(_, count)| *count > 0);
+    let net: Vec<_> =
+        parts.map(|&(change, count)| format!("{} {}", crate::count(count, "rule"), change.key())).collect();
+    let net = if net.is_empty() { "No net change".to_owned() } else { net.join(", ") };
+    let is_updated = shifts.iter().all(|shift| members[shift.to].resource.action == Action::Update);
+    let is_renamed = shifts.iter().all(|shift| members[shift.to].resource.action == Action::Create);
+    let (verb, cause) = (
+        if is_updated { "rewritten" } else { "recreated" },
+        if is_renamed { "address changed" } else { "index shifted" },
+    );
+    match shifts.len() {
+        0 => say!("{net}."),
+        1 => say!("{net}; 1 resource is {verb} only because its {cause}."),
+        count => say!("{net}; {count} resources are {verb} only because their {cause}."),
+    }
+}

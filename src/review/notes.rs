@@ -1,0 +1,151 @@
+//! Sentences about what Terraform does besides changing values.
+
+use bumpalo::Bump;
+
+use crate::firewalls::Loaded;
+use crate::matching::{Diff, Entry};
+use crate::plan::{Action, Document, Invocation, Value, parse};
+use crate::report::{Door, Notice, NoticeKind, SENSITIVE, Text};
+use crate::say;
+
+const REASONS: &[(&str, &str)] = &[
+    ("replace_because_tainted", "It is replaced because it is tainted."),
+    ("replace_by_request", "It is replaced on request, with -replace."),
+    ("replace_by_triggers", "It is replaced because of replace_triggered_by."),
+    ("delete_because_no_resource_config", "It is no longer in the configuration."),
+    ("delete_because_wrong_repetition", "The resource switched between count, for_each and neither."),
+    ("delete_because_count_index", "Its index is beyond the new count."),
+    ("delete_because_each_key", "Its key is no longer in for_each."),
+    ("delete_because_no_module", "Its module is no longer in the configuration."),
+    ("delete_because_no_move_target", "It was moved to an address that is not in the configuration."),
+    ("delete_because_enabled_false", "It is no longer enabled."),
+    ("read_because_config_unknown", "Its arguments are not known until apply."),
+    ("read_because_dependency_pending", "It depends on something that has changes pending."),
+    ("read_because_check_nested", "It belongs to a check block."),
+];
+
+pub(super) fn of_resource<'a>(
+    door: Door,
+    bump: &'a Bump,
+    resource: &Loaded<'a>,
+    diff: &Diff,
+    is_planned: bool,
+) -> Vec<Text> {
+    let change = resource.change;
+    let read = |raw| parse(bump, raw).unwrap_or(Value::ABSENT);
+    let mut notes = Vec::new();
+    notes.extend(change.previous_address.as_deref().map(|old| say!("Moved from {}.", door.address(old))));
+    if change.change.importing.is_some() {
+        notes.push(match read(change.change.importing).get("id").scalar() {
+            Some(id) => say!("Imported from {}.", door.text(id)),
+            None => "Imported.".into(),
+        });
+    }
+    notes.extend(
+        change.deposed.as_ref().map(|_| "This is a deposed object, left over from an earlier replacement.".into()),
+    );
+    let forcing: Vec<_> =
+        read(change.change.replace_paths).items().iter().map(|path| forcing_path(door, resource, *path)).collect();
+    notes.extend((!forcing.is_empty()).then(|| say!("Replacement is forced by {}.", forcing.join(", "))));
+    if let Some(reason) = change
+        .action_reason
+        .as_deref()
+        .filter(|&reason| reason != "replace_because_cannot_update" || forcing.is_empty())
+    {
+        let known = REASONS.iter().find(|(key, _)| *key == reason);
+        notes.push(
+            known.map_or_else(|| say!("Terraform gives the reason {}.", door.text(reason)), |known| known.1.into()),
+        );
+    }
+    notes.extend(match resource.action {
+        Action::Forget => Some("It leaves the state but stays in the cloud, rules and all.".into()),
+        Action::CreateAndForget => Some("The old object leaves the state but stays in the cloud.".into()),
+        Action::Other => Some(say!(
+            "plansift does not know the action [{}], so it counts as a change.",
+            door.text(&change.change.steps().join(", "))
+        )),
+        Action::Update if is_planned && Entry::worst(&diff.entries).is_none() => Some(
+            "Terraform updates it although the plan shows no difference. A write-only attribute may be changing."
+                .into(),
+        ),
+        _ => None,
+    });
+    notes.extend(
+        diff.fell_back
+            .then(|| "The check that every difference is accounted for failed here, so this is a plain diff.".into()),
+    );
+    notes
+}
+
+/// The keys of a sensitive map are secret, so the path ends where one begins.
+fn forcing_path(door: Door, resource: &Loaded, path: Value) -> String {
+    let (mut values, mut steps) = (resource.values.both(), Vec::new());
+    for step in path.items().iter().filter_map(|step| step.scalar()) {
+        if !steps.is_empty() && values.iter().any(|value| value.hidden) {
+            steps.push(SENSITIVE.to_owned());
+            break;
+        }
+        steps.push(door.text(step).to_string());
+        values = values.map(|value| {
+            step.parse().ok().and_then(|at: usize| value.items().get(at).copied()).unwrap_or_else(|| value.get(step))
+        });
+    }
+    steps.join(".")
+}
+
+pub(super) fn trigger(door: Door, action: &Invocation) -> Vec<Text> {
+    let by = action.lifecycle_action_trigger.as_ref().map_or_else(
+        || "It is invoked directly.".into(),
+        |by| {
+            say!(
+                "It is triggered by {} ({}).",
+                door.address(&by.triggering_resource_address),
+                door.text(&by.action_trigger_event)
+            )
+        },
+    );
+    vec![by, "What an action does is not in the plan.".into()]
+}
+
+pub(super) fn deferral(door: Door, reason: &str) -> Text {
+    say!("Put off to a later plan: {}.", door.text(&reason.replace('_', " ")))
+}
+
+pub(super) fn notices(door: Door, plan: &Document) -> Vec<Notice> {
+    let deferred = plan.deferred_changes.len() + plan.deferred_action_invocations.len();
+    let planned = plan.planned_values.iter().flat_map(|values| values.root_module.all_resources());
+    let is_stripped =
+        || plan.resource_changes.is_none() && planned.into_iter().any(|resource| resource.mode == "managed");
+    let state = if plan.errored == Some(true) {
+        Some((
+            NoticeKind::Errored,
+            "Planning failed, so the list of changes is partial and this plan cannot be applied.".into(),
+        ))
+    } else if deferred > 0 {
+        Some((
+            NoticeKind::Incomplete,
+            say!("This plan is incomplete: Terraform put {deferred} of its changes off to a later plan."),
+        ))
+    } else if plan.complete == Some(false) {
+        Some((NoticeKind::Incomplete, "This plan is incomplete, as with -target: other changes may be pending.".into()))
+    } else if is_stripped() {
+        Some((
+            NoticeKind::Incomplete,
+            "This plan has resources but no resource_changes, so what changes cannot be told.".into(),
+        ))
+    } else {
+        None
+    };
+    let failed = plan.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error")).flat_map(|check| {
+        let failing: Vec<_> =
+            check.instances.iter().filter(|instance| matches!(&*instance.status, "fail" | "error")).collect();
+        if failing.is_empty() { vec![check] } else { failing }
+    });
+    let failed = failed.map(|check| {
+        let messages: String =
+            check.problems.iter().map(|problem| format!(" {}", door.text(&problem.message))).collect();
+        let outcome = if check.status == "fail" { "failed" } else { "could not be evaluated" };
+        (NoticeKind::FailedCheck, say!("The check on {} {outcome}.{messages}", door.address(&check.address.to_display)))
+    });
+    state.into_iter().chain(failed).map(|(kind, text)| Notice { kind, text }).collect()
+}

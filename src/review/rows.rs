@@ -1,0 +1,454 @@
+//! Lays a tree of differences out as the masked rows of a section.
+//!
+//! A list of blocks becomes rows, unless it lies inside a declared rule, of which it is then a field. A block that is
+//! the only one of its kind is a mere wrapper, and gets a row only if its own fields differ.
+
+use super::tables::Tables;
+use super::{Engine, fields};
+use crate::matching::{Basis, Delta, Entry, List, Pair};
+use crate::plan::{Sides, Value};
+use crate::profiles::{INFERRED, Order, Rules};
+use crate::report::{Change, Class, Detail, Field, Fold, Move, Reason, Rule, Section, Text, Veil};
+use crate::say;
+
+const MAX_FOLD_FIELDS: usize = 4;
+const MAX_PASSED: usize = 4;
+
+pub(super) struct Rows<'e> {
+    engine: Engine<'e>,
+    tables: Tables,
+    folds: Vec<Fold>,
+    marked_by_terraform: usize,
+}
+
+/// Where the entries at hand lie.
+#[derive(Clone)]
+struct Spot<'s> {
+    /// In the resource.
+    pointers: Sides<Text>,
+    /// In the rule.
+    path: Text,
+    /// The keys that lead here, without indices.
+    place: String,
+    in_rule: bool,
+    /// The nearest row around, and the pointer to the list that it is in on the before side.
+    holder: Option<(&'s Rules, Value<'s>, &'s Text)>,
+}
+
+#[derive(Default)]
+struct Content<'a> {
+    fields: Vec<Field>,
+    rules: Vec<Rule>,
+    /// The keys whose lists are in `rules`.
+    listed: Vec<&'a str>,
+    /// How many rows lie inside, shown or not.
+    rows: usize,
+}
+
+/// Where a list's elements are, as a report names them.
+pub(super) enum Places<'p> {
+    Pointers(Sides<Text>, Sides<bool>),
+    Addresses(Sides<&'p [Text]>),
+}
+
+impl Places<'_> {
+    fn of(&self, pair: &Pair) -> Sides<Option<Text>> {
+        let side = |is_after: bool, index: usize| match self {
+            Self::Pointers(lists, lone) if lone.both()[usize::from(is_after)] => {
+                lists.as_ref().both()[usize::from(is_after)].clone()
+            }
+            Self::Pointers(lists, _) => lists.as_ref().both()[usize::from(is_after)].indexed(index),
+            Self::Addresses(addresses) => addresses.both()[usize::from(is_after)][index].clone(),
+        };
+        Sides::new(
+            pair.before.map(|element| side(false, element.index)),
+            pair.after.map(|element| side(true, element.index)),
+        )
+    }
+
+    fn is_shifted(&self, (before, after): (usize, usize)) -> bool {
+        match self {
+            Self::Pointers(..) => before != after,
+            Self::Addresses(addresses) => addresses.before[before] != addresses.after[after],
+        }
+    }
+}
+
+impl<'e> Rows<'e> {
+    pub fn new(engine: Engine<'e>) -> Self {
+        Self { engine, tables: Tables::default(), folds: Vec::new(), marked_by_terraform: 0 }
+    }
+
+    /// The values, attributes and rules of a resource.
+    pub fn section(engine: Engine<'e>, values: Sides<Value>, entries: &[Entry]) -> Section {
+        let (mut rows, veil, mut content) = (Self::new(engine), Veil::from(values), Content::default());
+        let spot = Spot {
+            pointers: Sides::default(),
+            path: Text::default(),
+            place: String::new(),
+            in_rule: false,
+            holder: None,
+        };
+        rows.entries(entries, &spot, &veil, &mut content);
+        let keeps_values = engine.detail == Detail::Full || values.before.is_unset() != values.after.is_unset();
+        let shown = |value: Value| {
+            (keeps_values && !value.is_unset()).then(|| engine.door.shown(value, &veil, &content.listed)).flatten()
+        };
+        Section {
+            old: shown(values.before),
+            new: shown(values.after),
+            attributes: content.fields,
+            ..rows.finish(content.rules)
+        }
+    }
+
+    /// The rows of standalone rules of one type.
+    pub fn standalone(&mut self, kind: &str, list: &List, addresses: Sides<&[Text]>) -> Vec<Rule> {
+        let spot = Spot {
+            pointers: Sides::default(),
+            path: Text::default(),
+            place: kind.to_owned(),
+            in_rule: false,
+            holder: None,
+        };
+        let mut content = Content::default();
+        self.list(list, &Places::Addresses(addresses), &spot, false, &mut content);
+        content.rules
+    }
+
+    pub fn finish(mut self, rules: Vec<Rule>) -> Section {
+        self.folds.sort_by_key(|fold| (fold.change, fold.reason));
+        let Self { tables, folds, marked_by_terraform, .. } = self;
+        Section { tables: tables.finish(), rules, folds, marked_by_terraform, ..Section::default() }
+    }
+
+    fn entries<'a>(&mut self, entries: &[Entry<'a>], spot: &Spot, veil: &Veil, content: &mut Content<'a>) {
+        let door = self.engine.door;
+        for entry in entries {
+            let (veil, path) = (veil.inside(entry.key), door.pointer(&spot.path, entry.key));
+            let has_rows =
+                |entry: &Entry| matches!(&entry.delta, Delta::List(list) if list.rules.is_some() || !spot.in_rule);
+            let mut leads_to_rows = false;
+            entry.walk(&mut |inner| leads_to_rows |= has_rows(inner));
+            if !leads_to_rows {
+                fields::flatten(door, entry, &path, veil, &mut content.fields);
+                continue;
+            }
+            let place =
+                if spot.place.is_empty() { entry.key.to_owned() } else { format!("{}.{}", spot.place, entry.key) };
+            let inner = Spot {
+                pointers: spot.pointers.as_ref().map(|pointer| door.pointer(pointer, entry.key)),
+                path,
+                place,
+                ..*spot
+            };
+            if self.descend(entry, &inner, veil, content) && spot.path.is_empty() {
+                content.listed.push(entry.key);
+            }
+        }
+    }
+
+    /// Returns whether the entry's value is itself a list of rows.
+    fn descend<'a>(&mut self, entry: &Entry<'a>, spot: &Spot, veil: &Veil, content: &mut Content<'a>) -> bool {
+        match &entry.delta {
+            Delta::Map(entries) => self.entries(entries, spot, veil, content),
+            Delta::Decoded(inner) => {
+                _ = self.descend(inner, spot, &Veil::over(inner.values.both(), veil.covers_all()), content)
+            }
+            Delta::List(list) => {
+                let places = Places::Pointers(spot.pointers.clone(), entry.values.map(Value::is_map));
+                let is_hidden = entry.values.before.hidden || entry.values.after.hidden;
+                if let [only @ Pair { basis: Some(Basis::OnlyBlock), .. }] = &list.pairs[..] {
+                    self.wrapper(only, &places, spot, veil, content);
+                } else {
+                    // A list's own veil covers the same key in all its elements, which is too much for rows.
+                    let covered =
+                        veil.covers_all() && (is_hidden || !entry.values.both().iter().any(|value| value.tainted));
+                    self.list(list, &places, spot, covered, content);
+                    return true;
+                }
+            }
+            Delta::Changed | Delta::Dismissed(_) => {}
+        }
+        false
+    }
+
+    fn wrapper<'a>(&mut self, pair: &Pair<'a>, places: &Places, spot: &Spot, veil: &Veil, content: &mut Content<'a>) {
+        let (door, at, mut own) = (self.engine.door, places.of(pair), Content::default());
+        let inner = Spot { pointers: at.clone().map(Option::unwrap_or_default), path: Text::default(), ..spot.clone() };
+        self.entries(&pair.entries, &inner, veil, &mut own);
+        if let Some(worst) = own.fields.iter().map(|field| field.change).max() {
+            let Sides { before: old, after: new } = pair.values().map(|value| door.shown(value, veil, &own.listed));
+            let (change, label, table) = (change_for(Some(worst)), door.text(&spot.place), self.tables.blocks());
+            let rule = Rule {
+                change,
+                before: at.before,
+                after: at.after,
+                label,
+                table,
+                fields: own.fields,
+                old,
+                new,
+                ..Rule::default()
+            };
+            self.fold(&rule, false);
+            content.rules.extend((self.engine.detail == Detail::Full || change.is_real()).then_some(rule));
+        }
+        content.rules.extend(own.rules);
+        content.rows += own.rows;
+    }
+
+    fn list(&mut self, list: &List, places: &Places, spot: &Spot, covered: bool, content: &mut Content) {
+        let table = self.tables.fit(self.engine.door, &spot.place, list);
+        // A removed element may be the old form of an added one that is now marked.
+        let strays = list.pairs.iter().filter(|pair| pair.indices().is_none()).flat_map(|pair| pair.values().both());
+        let stray_veil = Veil::over(strays, covered);
+        let steady: Vec<_> = list
+            .pairs
+            .iter()
+            .filter(|pair| pair.indices().is_some() && !pair.moved && pair.dismissed.is_none())
+            .collect();
+        let mut slots = vec![Value::ABSENT; if list.is_set { 0 } else { list.pairs.len() }];
+        list.pairs
+            .iter()
+            .filter_map(|pair| pair.before)
+            .for_each(|old| _ = slots.get_mut(old.index).map(|slot| *slot = old.value));
+
+        for pair in in_evaluation_order(list, covered).into_iter().filter(|pair| !pair.departed) {
+            let mut values = pair.values();
+            values.before = pair.arrival.as_ref().map_or(values.before, |arrival| arrival.rule.value);
+            let own_veil =
+                (!values.before.is_unset() && !values.after.is_unset()).then(|| Veil::over(values.both(), covered));
+            let row = Row {
+                list,
+                pair,
+                values,
+                places,
+                spot,
+                veil: own_veil.as_ref().unwrap_or(&stray_veil),
+                steady: &steady,
+                table,
+            };
+            let in_new_slot = pair.after.is_some_and(|new| {
+                slots
+                    .get(new.index)
+                    .is_some_and(|slot| pair.indices().is_some_and(|(b, a)| b != a) && !slot.equals(new.value))
+            });
+            content.rules.extend(self.row(&row, in_new_slot));
+            content.rows += 1;
+        }
+    }
+
+    fn row(&mut self, row: &Row, in_new_slot: bool) -> Option<Rule> {
+        let Row { list, pair, values, places, spot, veil, .. } = *row;
+        let (door, rules) = (self.engine.door, list.rules.unwrap_or(&INFERRED));
+        let is_shifted = pair.indices().is_some_and(|indices| places.is_shifted(indices));
+        let is_marked = in_new_slot || pair.class().is_some() || (is_shifted && matches!(places, Places::Addresses(_)));
+        if self.engine.detail != Detail::Full && pair.entries.is_empty() && pair.class().is_none() {
+            self.marked_by_terraform += usize::from(is_marked && list.rules.is_some());
+            self.fold(&Rule::default(), is_shifted);
+            return None;
+        }
+
+        let mut at = places.of(pair);
+        if let (Some(arrival), Some((_, _, collections))) = (&pair.arrival, spot.holder) {
+            let key = spot.place.rsplit('.').next().unwrap_or_default();
+            at.before =
+                Some(door.pointer(&collections.indexed(arrival.collection.index), key).indexed(arrival.rule.index));
+        }
+        let (mut own, entries) =
+            (Content::default(), pair.arrival.as_ref().map_or(&pair.entries, |arrival| &arrival.entries));
+        match places {
+            Places::Pointers(lists, _) => {
+                let (pointers, holder) =
+                    (at.clone().map(Option::unwrap_or_default), Some((rules, values.after, &lists.before)));
+                let inner = Spot {
+                    pointers,
+                    path: Text::default(),
+                    place: spot.place.clone(),
+                    in_rule: list.rules.is_some(),
+                    holder,
+                };
+                self.entries(entries, &inner, veil, &mut own);
+            }
+            Places::Addresses(_) if pair.indices().is_none() => {}
+            Places::Addresses(_) => fields::members(door, entries, &Text::default(), veil, &mut own.fields),
+        }
+        if pair.dismissed == Some(Reason::Regrouped) {
+            let real = own.fields.iter_mut().filter(|field| field.change == Class::Changed);
+            real.for_each(|field| (field.change, field.reason) = (Class::Noise, pair.dismissed));
+        }
+        let moved = row.movement(self.engine);
+        let change = match own.fields.iter().map(|field| field.change).max().max(pair.dismissed.map(Reason::class)) {
+            _ if at.before.is_none() && pair.dismissed.is_none() => Change::Added,
+            _ if at.after.is_none() && pair.dismissed.is_none() => Change::Removed,
+            Some(Class::Changed) => Change::Modified,
+            _ if moved.is_some() => Change::Moved,
+            worst => change_for(worst),
+        };
+        let mut rule = Rule {
+            change,
+            table: row.table,
+            moved,
+            reason: pair.dismissed,
+            fields: own.fields,
+            rules: own.rules,
+            ..Rule::default()
+        };
+        self.marked_by_terraform += usize::from(
+            is_marked && list.rules.is_some() && (own.rows == 0 || matches!(change, Change::Modified | Change::Moved)),
+        );
+        if own.rows == 0 || change != Change::Unchanged {
+            self.fold(&rule, is_shifted);
+        }
+        if self.engine.detail != Detail::Full && !rule.is_notable() {
+            return None;
+        }
+
+        let label = |value: Value| (!value.is_unset()).then(|| door.label(rules, value, veil));
+        let is_same = values.before.equals(values.after);
+        let (old_label, new_label) = (if is_same { None } else { label(values.before) }, label(values.after));
+        rule.was = old_label.clone().filter(|old| new_label.as_ref().is_some_and(|new| new != old));
+        rule.label = new_label.or(old_label).filter(|label| !label.is_empty()).unwrap_or_else(|| {
+            say!(
+                "{} {}",
+                door.text(spot.place.rsplit('.').next().unwrap_or_default()),
+                pair.after.or(pair.before).map_or(0, |e| e.index) + 1
+            )
+        });
+        rule.matched = pair.basis.filter(|_| change != Change::Unchanged).map(|basis| describe(basis, values.after));
+        rule.note = row.note();
+        rule.new = door.shown(values.after, veil, &own.listed);
+        rule.old = if is_same { None } else { door.shown(values.before, veil, &own.listed) };
+        (rule.before, rule.after) = (at.before, at.after);
+        Some(rule)
+    }
+
+    fn fold(&mut self, rule: &Rule, is_shifted: bool) {
+        if rule.change.is_real() {
+            return;
+        }
+        let reason = rule.fields.iter().filter_map(|field| field.reason).chain(rule.reason).max();
+        let at = self.folds.iter().position(|fold| fold.reason == reason).unwrap_or_else(|| {
+            self.folds.push(Fold { change: rule.change, reason, ..Fold::default() });
+            self.folds.len() - 1
+        });
+        let fold = &mut self.folds[at];
+        fold.count += 1;
+        fold.shifted += usize::from(is_shifted);
+        for field in rule.fields.iter().filter(|field| field.reason == reason) {
+            if fold.fields.len() < MAX_FOLD_FIELDS && !fold.fields.contains(&field.path) {
+                fold.fields.push(field.path.clone());
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Row<'r, 'a> {
+    list: &'r List<'a>,
+    pair: &'r Pair<'a>,
+    values: Sides<Value<'a>>,
+    places: &'r Places<'r>,
+    spot: &'r Spot<'r>,
+    veil: &'r Veil<'a>,
+    /// The pairs that keep their order.
+    steady: &'r [&'r Pair<'a>],
+    table: usize,
+}
+
+impl Row<'_, '_> {
+    fn movement(&self, engine: Engine) -> Option<Move> {
+        let door = engine.door;
+        let label = |rules: &Rules, values: Sides<Value>| {
+            door.label(rules, values.after, &Veil::over(values.both(), self.veil.covers_all()))
+        };
+        if let (Some(arrival), Some((rules, collection, _))) = (&self.pair.arrival, self.spot.holder) {
+            let collections = Sides::new(arrival.collection.value, collection);
+            let names = collections.map(|one| label(rules, Sides::new(one, one)));
+            let actions = collections.map(|one| {
+                door.scalar(if one.get("action").is_map() { one.at("action.type") } else { one.get("action") })
+            });
+            let flip = if actions.before == actions.after {
+                String::new()
+            } else {
+                format!(": its action flips from {} to {}", actions.before, actions.after)
+            };
+            let summary = say!("moves from collection {} to {}{flip}", names.before, names.after);
+            return Some(Move { from: arrival.rule.index + 1, to: self.pair.after?.index + 1, summary });
+        }
+        let (from, to) = self.pair.indices().filter(|_| self.pair.moved)?;
+        let old_rank = self.steady.partition_point(|pair| pair.indices().is_some_and(|(before, _)| before < from));
+        let new_rank = self.steady.partition_point(|pair| pair.indices().is_some_and(|(_, after)| after < to));
+        let passed = &self.steady[old_rank.min(new_rank)..old_rank.max(new_rank)];
+        let names = passed
+            .iter()
+            .take(MAX_PASSED)
+            .map(|pair| label(self.list.rules.unwrap_or(&INFERRED), pair.values()).to_string());
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+        let side = if new_rank < old_rank { "ahead of" } else { "behind" };
+        let passing = match (names.len(), passed.len() - names.len()) {
+            (0, 0) => String::new(),
+            (0, more) => format!(", now {side} {more} more"),
+            (_, 0) => format!(", now {side} {}", names.join(", ")),
+            (_, more) => format!(", now {side} {} and {more} more", names.join(", ")),
+        };
+        Some(Move {
+            from: from + 1,
+            to: to + 1,
+            summary: say!("moves from position {} to {}{passing}", from + 1, to + 1),
+        })
+    }
+
+    fn note(&self) -> Option<Text> {
+        let rules = self.list.rules?;
+        let is_input = |key: &str| {
+            crate::profiles::Field::find(rules.fields, key)
+                .is_some_and(|field| field.role == crate::profiles::Role::Input)
+        };
+        let unknowns =
+            self.values.after.members().iter().filter(|(key, value)| value.is_unknown() && is_input(key)).count();
+        let is_placeholder = unknowns > 1 && self.list.is_set && matches!(self.places, Places::Pointers(..));
+        is_placeholder.then(|| "If it comes from a dynamic block, this may stand for any number of rules.".into())
+    }
+}
+
+fn change_for(worst: Option<Class>) -> Change {
+    match worst {
+        Some(Class::Changed) => Change::Modified,
+        Some(Class::LikelyNoise) => Change::LikelyNoise,
+        Some(Class::Noise) => Change::Noise,
+        None => Change::Unchanged,
+    }
+}
+
+fn describe(basis: Basis, rule: Value) -> Text {
+    match basis {
+        Basis::Content => "content".into(),
+        Basis::Identity(paths) => {
+            say!("{}", paths.iter().copied().filter(|path| !rule.at(path).is_blank()).collect::<Vec<_>>().join(" and "))
+        }
+        Basis::ContentButName => "content, apart from name and number".into(),
+        Basis::Similarity => "similarity (inferred)".into(),
+        Basis::OnlyBlock => "position".into(),
+    }
+}
+
+/// By direction and number where those decide, unless that would tell something of a sensitive number.
+fn in_evaluation_order<'l, 'a>(list: &'l List<'a>, covered: bool) -> Vec<&'l Pair<'a>> {
+    let mut pairs: Vec<_> = list.pairs.iter().collect();
+    let by_number = list.rules.filter(|rules| matches!(rules.order, Order::Free | Order::ByPriority(_)) && !covered);
+    if let Some(number) = by_number.and_then(|rules| rules.numbers.first()) {
+        pairs.sort_by_cached_key(|pair| {
+            let rule = pair.after.or(pair.before).map_or(Value::ABSENT, |element| element.value);
+            let open = |value: Value<'a>| if value.hidden { Value::ABSENT } else { value };
+            let direction = if rule.get("properties").is_map() {
+                rule.at("properties.direction")
+            } else {
+                rule.get_any(&["direction", "egress"])
+            };
+            (open(direction).scalar(), open(rule.at(number)).integer().unwrap_or(i64::MAX))
+        });
+    }
+    pairs
+}

@@ -1,0 +1,117 @@
+//! Picks the columns of each list: those that its profile names and that it uses, or else its most telling fields.
+
+use foldhash::HashSet;
+
+use crate::matching::List;
+use crate::plan::Value;
+use crate::profiles::{ASSIGNED_IDS, Field, INFERRED, Shape};
+use crate::report::{Column, Door, Table, Text};
+
+const MAX_INFERRED_COLUMNS: usize = 6;
+
+/// Inferred columns are chosen by looking at this many elements.
+const SAMPLE: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Tables(Vec<Draft>);
+
+struct Draft {
+    /// The keys that lead to the list.
+    place: String,
+    table: Table,
+    /// Title, dotted path, and whether any element has a value there.
+    declared: Vec<(&'static str, String, bool)>,
+}
+
+impl Tables {
+    /// The table for the lists at `place`, extended to fit `list`.
+    pub fn fit(&mut self, door: Door, place: &str, list: &List) -> usize {
+        let at = self.0.iter().position(|draft| draft.place == place).unwrap_or_else(|| {
+            let rules = list.rules.unwrap_or(&INFERRED);
+            let is_used = |name: &&&str| {
+                list.rules.is_some() || elements(list).take(SAMPLE).any(|element| !element.get(name).is_blank())
+            };
+            let names = rules.names.iter().filter(is_used).map(|name| door.pointer(&Text::default(), name)).collect();
+            let mut declared = Vec::new();
+            declare(rules.fields, "", &mut declared);
+            let columns = if declared.is_empty() { infer(door, list, rules.names) } else { Vec::new() };
+            let name = door.text(place.rsplit('.').next().unwrap_or(place));
+            self.0.push(Draft {
+                place: place.to_owned(),
+                table: Table { name, inferred: list.rules.is_none(), names, columns },
+                declared,
+            });
+            self.0.len() - 1
+        });
+        for (_, path, used) in self.0[at].declared.iter_mut().filter(|column| !column.2) {
+            *used = elements(list).any(|element| !element.at(path).is_zero() || element.at(path).integer().is_some());
+        }
+        at
+    }
+
+    /// The table, without columns, for blocks that are the only one of their kind.
+    pub fn blocks(&mut self) -> usize {
+        self.0.iter().position(|draft| draft.place.is_empty()).unwrap_or_else(|| {
+            let table = Table { name: "blocks".into(), inferred: true, ..Table::default() };
+            self.0.push(Draft { place: String::new(), table, declared: Vec::new() });
+            self.0.len() - 1
+        })
+    }
+
+    pub fn finish(self) -> Vec<Table> {
+        let finish = |Draft { mut table, declared, .. }: Draft| {
+            for (title, path, _) in declared.into_iter().filter(|column| column.2) {
+                let path = Text::sentence(format_args!("/{}", path.replace('.', "/")));
+                match table.columns.iter_mut().find(|column| column.title.raw() == title) {
+                    Some(column) => column.paths.push(path),
+                    None => table.columns.push(Column { title: title.into(), paths: vec![path] }),
+                }
+            }
+            table
+        };
+        self.0.into_iter().map(finish).collect()
+    }
+}
+
+fn elements<'l, 'a>(list: &'l List<'a>) -> impl Iterator<Item = Value<'a>> + 'l {
+    list.pairs.iter().flat_map(|pair| [pair.after, pair.before]).flatten().map(|element| element.value)
+}
+
+fn declare(fields: &[Field], prefix: &str, columns: &mut Vec<(&'static str, String, bool)>) {
+    for field in fields {
+        match (field.column, field.shape) {
+            (Some(title), _) => columns
+                .extend([field.name].into_iter().chain(field.twin).map(|key| (title, [prefix, key].concat(), false))),
+            (None, Shape::Block(inner)) => declare(inner, &format!("{prefix}{}.", field.name), columns),
+            (None, _) => {}
+        }
+    }
+}
+
+fn infer(door: Door, list: &List, names: &[&str]) -> Vec<Column> {
+    let sample: Vec<_> = elements(list).take(SAMPLE).collect();
+    let label = sample.first().and_then(|first| names.iter().find(|name| !first.get(name).is_blank()));
+    let mut keys: Vec<_> = sample.iter().flat_map(|element| element.members()).map(|member| member.0).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys.retain(|key| {
+        Some(key) != label && (label.is_none() || !ASSIGNED_IDS.contains(key)) && !key.ends_with("_id")
+            || label.is_none() && *key != "id"
+    });
+    let variety = |key: &str| {
+        let values = sample.iter().flat_map(|element| element.get(key).each()).filter(|value| !value.is_zero());
+        values.filter_map(|value| if value.hidden { Some("") } else { value.scalar() }).collect::<HashSet<_>>().len()
+    };
+    let mut ranked: Vec<_> = keys
+        .into_iter()
+        .map(|key| (std::cmp::Reverse(variety(key)), key))
+        .filter(|(variety, _)| variety.0 > 0)
+        .collect();
+    ranked.sort_unstable();
+    ranked.truncate(MAX_INFERRED_COLUMNS);
+    ranked.sort_unstable_by_key(|(_, key)| *key);
+    ranked
+        .into_iter()
+        .map(|(_, key)| Column { title: door.text(key), paths: vec![door.pointer(&Text::default(), key)] })
+        .collect()
+}

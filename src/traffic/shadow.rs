@@ -1,0 +1,66 @@
+//! Finds rules that no packet reaches. A rule stops costing anything once one packet is seen to reach it.
+
+use foldhash::HashSet;
+
+use super::sweep::{Active, Link, Sweep, Visitor};
+use super::{Budget, Rule, Spent, families};
+
+/// At most this many covering rules are named.
+const MAX_COVERING: usize = 5;
+
+pub(crate) struct Shadow<'a> {
+    pub rule: Rule<'a>,
+    pub covering: Vec<Rule<'a>>,
+}
+
+struct Unreached<'r, 'a> {
+    chain: &'r [Rule<'a>],
+    ids: HashSet<usize>,
+}
+
+impl Visitor for Unreached<'_, '_> {
+    fn wants(&self, link: u32) -> bool {
+        self.ids.contains(&self.chain[link as usize].id)
+    }
+
+    fn cell(&mut self, active: &[Active], _: &mut Budget) -> Result<Vec<u32>, Spent> {
+        for entry in active.iter().filter(|entry| entry.witness) {
+            self.ids.remove(&self.chain[entry.link as usize].id);
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// Those of the `suspects` whose every packet is surely decided by an earlier rule.
+pub(crate) fn shadowed<'a>(
+    chain: &[Rule<'a>],
+    suspects: HashSet<usize>,
+    budget: &mut Budget,
+) -> Result<Vec<Shadow<'a>>, Spent> {
+    let link = |rule| Link { before: Some(rule), after: Some(rule), rule, of_interest: suspects.contains(&rule.id) };
+    let links: Vec<_> = chain.iter().map(link).collect();
+    let mut unreached = Unreached { chain, ids: suspects.clone() };
+    for v6 in families(chain) {
+        Sweep::run(&links, v6, &mut unreached, budget)?;
+    }
+    let mut shadows = Vec::new();
+    for (at, rule) in chain.iter().enumerate().filter(|(_, rule)| unreached.ids.remove(&rule.id)) {
+        let earlier = chain[..at].iter().filter(|other| other.id != rule.id && other.packets.doubt.is_none());
+        let mut covering = Vec::<Rule>::new();
+        for other in earlier {
+            budget.spend(8)?;
+            if other.packets.contains(&rule.packets) && other.packets.meets(&rule.packets) {
+                covering = vec![*other];
+                break;
+            }
+            if covering.len() < MAX_COVERING
+                && covering.iter().all(|known| known.id != other.id)
+                && other.packets.meets(&rule.packets)
+            {
+                covering.push(*other);
+            }
+        }
+        shadows.extend((!covering.is_empty()).then_some(Shadow { rule: *rule, covering }));
+    }
+    Ok(shadows)
+}
