@@ -21,6 +21,8 @@ pub mod review;
 mod secrets;
 pub mod share;
 mod traffic;
+#[cfg(target_arch = "wasm32")]
+pub mod ui;
 
 /// [`report::Text::sentence`], with the syntax of `format!`.
 macro_rules! say {

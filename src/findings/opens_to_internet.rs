@@ -42,9 +42,7 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
         };
         let Ok(flows) = &chain.flows else {
             // Without flows, the rules themselves still tell.
-            let is_open = |rule: &&Rule| {
-                admits(rule) && is_world(rule.packets.sources.v4, rule.packets.sources.v6, rule.packets.sources.names)
-            };
+            let is_open = |rule: &&Rule| admits(rule) && lists_world(rule);
             let open: BTreeMap<_, _> = chain
                 .differing
                 .after
@@ -63,7 +61,10 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
         };
         let mut by_rule = BTreeMap::<usize, Vec<&Flow>>::new();
         for flow in flows.iter().filter(|flow| flow.effect == Effect::Opened && admits(&flow.deciders.after)) {
-            if is_world(&flow.sources.spans, &flow.sources_v6, &flow.sources.names) && !is_settled(flow) {
+            if is_world(&flow.sources.spans, &flow.sources_v6, &flow.sources.names)
+                && lists_world(&flow.deciders.after)
+                && !is_settled(flow)
+            {
                 by_rule.entry(flow.deciders.after.id).or_default().push(flow);
             }
         }
@@ -80,6 +81,10 @@ fn is_world(v4: &[Span], v6: &[Span], names: &[Name]) -> bool {
     let size =
         |spans: &[Span]| spans.iter().fold(0u128, |sum, span| sum.saturating_add(span.1 - span.0).saturating_add(1));
     names.contains(&INTERNET) || size(v4) >= 1 << 31 || size(v6) >= 1 << 125
+}
+
+fn lists_world(rule: &Rule) -> bool {
+    is_world(rule.packets.sources.v4, rule.packets.sources.v6, rule.packets.sources.names)
 }
 
 /// Whether a rule for the `Internet` tag already decides, so that only other addresses can be new.
@@ -108,8 +113,12 @@ fn finding(analysis: &Analysis, label: Text, flows: &[&Flow], is_hidden: bool) -
     let is_all = ports.iter().map(|span| span.1 - span.0 + 1).sum::<u128>() > 65_000;
     let mut names: Vec<_> = flows.iter().map(|flow| analysis.names.door.text(&service_name(flow))).collect();
     names.dedup();
-    // The built-in rules of an NSG only speak of addresses that are not on the Internet.
-    let is_open = |flow: &&Flow| flow.hinges.iter().all(|rule| analysis.names.member(rule.id).is_none());
+    // A rule that only speaks of a few addresses, or of the NSG's own network, cannot stand between this and the Internet.
+    let is_slight = |rule: &Rule| {
+        analysis.names.member(rule.id).is_none()
+            || (rule.packets.doubt.is_none() && rule.packets.names().next().is_none() && !lists_world(rule))
+    };
+    let is_open = |flow: &&Flow| flow.hinges.iter().all(is_slight);
     let verb = if flows.iter().any(is_open) { "Opens" } else { "May open" };
     let is_unknown = flows.iter().all(|flow| flow.deciders.after.packets.doubt.is_some());
     let (severity, what) = match (is_hidden || is_unknown, is_all, services.len()) {

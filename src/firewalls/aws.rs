@@ -1,8 +1,12 @@
 //! AWS security groups, which only allow, and network ACLs, which decide by ascending rule number.
 
-use super::Direction;
+use std::collections::BTreeSet;
+
+use bumpalo::Bump;
+
 use super::read::{EITHER_WAY, EVERY_PORT, EVERY_PROTOCOL, INBOUND, OUTBOUND, Placing, Reader};
-use crate::net::Span;
+use super::{Clause, Direction};
+use crate::net::{self, Span};
 use crate::plan::{Kind, Value};
 use crate::profiles::Rules;
 use crate::profiles::spelling::Spelling;
@@ -66,6 +70,35 @@ pub(super) fn permission<'a>(
     let placing =
         Placing { directions: directions.unwrap_or(EITHER_WAY), rank: Some([0; 4]), verdict: Some(Verdict::Allow) };
     reader.finish((rule, rules), placing, |direction| peers.iter().map(move |&peer| facing(direction, peer, service)));
+}
+
+/// Joins the clauses of each permission again, so that its peers share a line of traffic.
+pub(super) fn fuse_peers<'a>(bump: &'a Bump, clauses: &[Clause<'a>]) -> Vec<Clause<'a>> {
+    let fuse = |same: &[Clause<'a>]| {
+        let union = |side: fn(&Packets<'a>) -> Addresses<'a>| {
+            let sets = || same.iter().map(|clause| side(&clause.packets));
+            let spans = |family: fn(Addresses<'a>) -> &'a [Span]| {
+                &*bump.alloc_slice_copy(&net::merged(sets().flat_map(family).copied().collect()))
+            };
+            let names: BTreeSet<_> = sets().flat_map(|set| set.names).copied().collect();
+            Addresses {
+                v4: spans(|set| set.v4),
+                v6: spans(|set| set.v6),
+                names: bump.alloc_slice_fill_iter(names),
+                every: sets().any(|set| set.every),
+            }
+        };
+        let packets = Packets {
+            sources: union(|packets| packets.sources),
+            destinations: union(|packets| packets.destinations),
+            ..same[0].packets
+        };
+        Clause { packets, ..same[0] }
+    };
+    clauses
+        .chunk_by(|a, b| (a.origin, a.direction) == (b.origin, b.direction))
+        .map(|same| if same.len() == 1 { same[0] } else { fuse(same) })
+        .collect()
 }
 
 pub(super) fn acl_entry<'a>(reader: &mut Reader<'a, '_>, named: &str, rule: Value<'a>, rules: &'static Rules) {

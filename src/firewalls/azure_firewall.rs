@@ -100,5 +100,14 @@ pub(super) fn rule<'a>(
             });
         }
     }
+    // Protocols that take the same ports are one product, and so one line of traffic.
+    products.dedup_by(|later, earlier| {
+        let is_same = Packets { protocols: earlier.protocols, ..*later } == *earlier;
+        if is_same && later.protocols != earlier.protocols {
+            earlier.protocols = reader.spans([earlier.protocols, later.protocols].concat());
+        }
+        is_same
+    });
+    reader.collection = collection.settings.get("name");
     reader.finish((rule, rules), placing, |_| products.iter().copied());
 }

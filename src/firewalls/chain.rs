@@ -75,6 +75,9 @@ impl<'a> Firewall<'a> {
             firewall.clauses.before.extend(before);
             firewall.clauses.after.extend(after);
         }
+        if model == Model::AwsSecurityGroup {
+            firewall.clauses = firewall.clauses.as_ref().map(|clauses| aws::fuse_peers(bump, clauses));
+        }
         firewall.add_built_in();
         firewall
     }

@@ -68,6 +68,8 @@ pub(crate) enum Origin<'a> {
         member: usize,
         rule: Value<'a>,
         rules: &'static Rules,
+        /// The name of the collection that it is in, if the firewall has collections.
+        collection: Value<'a>,
         /// Something that decides which packets it matches, or what it does with them, must not be shown.
         is_secret: bool,
         /// It lies in something that must not be shown, on this side or the other, so its name is secret too.

@@ -25,6 +25,7 @@ pub(super) struct Reader<'a, 'o> {
     pub member: usize,
     /// What the rules being read inherit from the collection that holds them.
     pub in_secret: bool,
+    pub collection: Value<'a>,
     pub doubt: Option<Doubt>,
     is_secret: bool,
 }
@@ -43,7 +44,16 @@ pub(super) const EITHER_WAY: &[Option<Direction>] = &[Some(Direction::Inbound), 
 
 impl<'a, 'o> Reader<'a, 'o> {
     pub fn new(bump: &'a Bump, origins: &'o mut Vec<Origin<'a>>, member: usize) -> Self {
-        Self { bump, origins, clauses: Vec::new(), member, in_secret: false, doubt: None, is_secret: false }
+        Self {
+            bump,
+            origins,
+            clauses: Vec::new(),
+            member,
+            in_secret: false,
+            collection: Value::ABSENT,
+            doubt: None,
+            is_secret: false,
+        }
     }
 
     /// Notes that the rule being read depends on `value`.
@@ -150,7 +160,14 @@ impl<'a, 'o> Reader<'a, 'o> {
         let (doubt, is_secret) =
             (self.doubt.take(), std::mem::take(&mut self.is_secret) || self.in_secret || rule.hidden);
         let origin = self.origins.len();
-        self.origins.push(Origin::Written { member: self.member, rule, rules, is_secret, in_secret: self.in_secret });
+        self.origins.push(Origin::Written {
+            member: self.member,
+            rule,
+            rules,
+            is_secret,
+            in_secret: self.in_secret,
+            collection: self.collection,
+        });
         let either = [Verdict::Allow, Verdict::Deny];
         for &direction in placing.directions {
             for packets in products(direction) {

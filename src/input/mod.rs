@@ -127,7 +127,13 @@ fn read(text: &str, start: usize) -> Result<(Document<'_>, usize), Refusal> {
             let position = Position::of(text, start).advanced(error.line(), error.column());
             Err(match error.classify() {
                 serde_json::error::Category::Eof => Refusal::Cut(position),
-                serde_json::error::Category::Data => Refusal::Misshapen(position),
+                // A newer format may well have another shape, and its version says more than where that starts.
+                serde_json::error::Category::Data => {
+                    let versioned = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Versioned>().next();
+                    let major =
+                        versioned.and_then(Result::ok).and_then(|document| major_version(&document.format_version));
+                    major.filter(|&major| major > 1).map_or(Refusal::Misshapen(position), Refusal::NewerFormat)
+                }
                 _ => Refusal::Broken(position),
             })
         }
@@ -135,10 +141,19 @@ fn read(text: &str, start: usize) -> Result<(Document<'_>, usize), Refusal> {
     }
 }
 
+#[derive(serde::Deserialize)]
+struct Versioned {
+    format_version: String,
+}
+
+fn major_version(version: &str) -> Option<u32> {
+    version.split('.').next()?.parse().ok()
+}
+
 fn classify(document: Document) -> Result<Document, Refusal> {
     let is_plan =
         document.resource_changes.is_some() || document.planned_values.is_some() || document.errored == Some(true);
-    let major = document.format_version.as_ref().and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+    let major = document.format_version.as_deref().and_then(major_version);
     match major {
         Some(major) if major > 1 => Err(Refusal::NewerFormat(major)),
         _ if is_plan => Ok(document),

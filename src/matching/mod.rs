@@ -37,6 +37,9 @@ pub(crate) fn diff<'a>(context: &Context<'a, '_>, values: Sides<Value<'a>>) -> D
     if values.before.is_unset() || values.after.is_unset() {
         return Diff { entries: compare::one_sided(scope, values), fell_back: false };
     }
+    if !values.before.is_map() || !values.after.is_map() {
+        return Diff { entries: vec![Entry { key: "", field: None, values, delta: Delta::Changed }], fell_back: false };
+    }
     audited(values, compare::members(scope, values))
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct Context<'a, 'c> {
     pub written: Option<&'a dyn Written>,
     pub resource: Sides<Value<'a>>,
     pub is_replaced: bool,
+    /// The sides are two readings of the cloud, between which providers swap empty and unset freely.
+    pub is_drift: bool,
     /// The values are standalone rules, from which every unknown that the user did not write has been taken out.
     pub is_group: bool,
     /// The expressions of `written` that have been needed so far.
@@ -34,7 +36,18 @@ impl<'a, 'c> Context<'a, 'c> {
         resource: Sides<Value<'a>>,
     ) -> Self {
         let parsed = RefCell::default();
-        Self { bump, knowledge, profile, secrets, written: None, resource, is_replaced: false, is_group: false, parsed }
+        Self {
+            bump,
+            knowledge,
+            profile,
+            secrets,
+            written: None,
+            resource,
+            is_replaced: false,
+            is_drift: false,
+            is_group: false,
+            parsed,
+        }
     }
 }
 
@@ -105,7 +118,7 @@ impl<'a, 'c> Scope<'a, 'c> {
             (Empties::Change, ..) | (_, _, Place::FreeForm) | (_, Some(Sdk::FreeForm), _) => None,
             (_, Some(Sdk::Legacy), _) if field.is_some() => Some(Reason::EmptyOrUnset),
             (_, Some(Sdk::Legacy), _) | (_, None, Place::Block) => Some(Reason::ProbablyEmpty),
-            (_, None, Place::Resource) => None,
+            (_, None, Place::Resource) => self.context.is_drift.then_some(Reason::ProbablyEmpty),
         }
     }
 }

@@ -62,7 +62,7 @@ impl Part {
             Self::ProbablyNoEffect => "Probably no effect",
             Self::NoEffect => "No effect",
             Self::Drift => "Changed outside Terraform (not part of this plan)",
-            Self::QuietDrift => "Drift with no effect",
+            Self::QuietDrift => "Drift with no likely effect",
         }
     }
 
@@ -130,7 +130,7 @@ pub fn cards(review: &Review) -> Vec<Card> {
         .filter(|(handle, section)| handle.area != Area::Resources || group(section).is_none());
     let card = |(handle, section): (Handle, &Section)| {
         let part = match (handle.area, section.verdict) {
-            (Area::Drift, Class::Noise) => Part::QuietDrift,
+            (Area::Drift, Class::Noise | Class::LikelyNoise) => Part::QuietDrift,
             (Area::Drift, _) => Part::Drift,
             (Area::Deferred, _) => Part::Deferred,
             (_, Class::Noise) => Part::NoEffect,

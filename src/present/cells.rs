@@ -9,6 +9,9 @@ use crate::report::{Change, Class, Column, Field, Rule, SENSITIVE, Shown, Table,
 /// A cell shows this many of the items that stay, and counts the rest.
 const MAX_KEPT: usize = 4;
 
+/// Texts of this many words are compared word by word.
+const WORD_DIFF: std::ops::Range<usize> = 5..1000;
+
 /// A nested block is summed up in at most this many characters.
 const MAX_SUMMARY: usize = 72;
 
@@ -34,6 +37,11 @@ pub struct Row<'r> {
 
 impl Cell {
     fn new(items: Vec<(Change, String)>) -> Self {
+        if let [(Change::Removed, old), (Change::Added, new)] = &items[..]
+            && let Some(chips) = by_word(old, new)
+        {
+            return Self { chips, more: 0 };
+        }
         let staying = items.iter().filter(|item| item.0 == Change::Unchanged).count();
         let more = if staying > MAX_KEPT + 1 && staying < items.len() { staying - MAX_KEPT } else { 0 };
         Self::keeping(items, staying - more)
@@ -68,8 +76,36 @@ impl Cell {
         let chips = sides
             .into_iter()
             .filter_map(|(change, side)| Some(Chip { change, text: words::value(&side.as_ref()?.tree()) }));
-        Self { chips: chips.collect(), more: 0 }
+        let chips: Vec<_> = chips.collect();
+        let by_word = if let [old, new] = &chips[..] { by_word(old.text.raw(), new.text.raw()) } else { None };
+        Self { chips: by_word.unwrap_or(chips), more: 0 }
     }
+}
+
+/// Two long texts as the runs of words that they share and that differ. `None` where whole values read better.
+pub fn by_word(old: &str, new: &str) -> Option<Vec<Chip>> {
+    let [old, new] = [old, new].map(|text| text.split(' ').collect::<Vec<_>>());
+    // Runs are joined by one space, which would hide a change in spacing.
+    if [&old, &new].iter().any(|words| !WORD_DIFF.contains(&words.len()))
+        || old.iter().filter(|w| !w.is_empty()).eq(new.iter().filter(|w| !w.is_empty()))
+    {
+        return None;
+    }
+    let mut chips = Vec::new();
+    for op in similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new) {
+        let (tag, gone, come) = op.as_tag_tuple();
+        let runs = if tag == similar::DiffTag::Equal {
+            vec![(Change::Unchanged, &new[come])]
+        } else {
+            vec![(Change::Removed, &old[gone]), (Change::Added, &new[come])]
+        };
+        chips.extend(
+            runs.into_iter()
+                .filter(|run| !run.1.is_empty())
+                .map(|(change, words)| Chip { change, text: Shown::part(words.join(" ")) }),
+        );
+    }
+    chips.iter().any(|chip| !chip.change.is_real()).then_some(chips)
 }
 
 pub fn row<'r>(table: &Table, rule: &'r Rule) -> Row<'r> {
@@ -89,7 +125,8 @@ pub fn row<'r>(table: &Table, rule: &'r Rule) -> Row<'r> {
     let cell = |column: &Column| {
         let after = items(&new, column);
         let depth = |field: &Field| column.paths.iter().find_map(|path| depth_below(&field.path, path));
-        if changed.iter().all(|field| depth(field).is_none()) {
+        // A change deep inside a block is clearer on a line of its own.
+        if changed.iter().all(|field| !matches!(depth(field), Some(0 | usize::MAX))) {
             // All of a rule that comes or goes is news, while one that stays is only context.
             let room = if matches!(rule.change, Change::Added | Change::Removed) || after.len() <= MAX_KEPT + 1 {
                 after.len()
@@ -152,7 +189,7 @@ fn collect(value: &Value, steps: &[&str], key: &str, items: &mut Vec<String>) {
     match (value, steps) {
         (Value::Array(elements), _) => elements.iter().for_each(|element| collect(element, steps, key, items)),
         (Value::Object(members), [step, rest @ ..]) => {
-            members.get(*step).into_iter().for_each(|inner| collect(inner, rest, step, items))
+            members.get(&words::unescape(step)).into_iter().for_each(|inner| collect(inner, rest, step, items))
         }
         (Value::Object(_), []) => {
             items.push(shorten(summarise(value).filter(|text| !text.is_empty()).unwrap_or_else(|| "{}".to_owned())))
@@ -205,7 +242,11 @@ pub fn rest(table: &Table, rule: &Rule) -> Option<Text> {
     let columns: Vec<_> =
         table.columns.iter().flat_map(|column| &column.paths).map(|path| path.raw().trim_start_matches('/')).collect();
     let rest = leftover(&tree, &columns, rule.label.raw())?;
-    Some(Shown::part(summarise(&rest).filter(|text| !text.is_empty())?))
+    let part = |(key, member): (&String, &Value)| {
+        summarise(&Value::Object([(key.clone(), member.clone())].into_iter().collect()))
+    };
+    let parts: Vec<_> = rest.as_object()?.iter().filter_map(part).filter(|text| !text.is_empty()).collect();
+    (!parts.is_empty()).then(|| Shown::part(parts.join("; ")))
 }
 
 fn leftover(value: &Value, shown: &[&str], label: &str) -> Option<Value> {
@@ -235,6 +276,37 @@ fn leftover(value: &Value, shown: &[&str], label: &str) -> Option<Value> {
             });
             Some(Value::Object(kept.collect()))
         }
-        other => Some(other.clone()).filter(|other| other != SENSITIVE),
+        other => Some(other.clone()).filter(|other| other != SENSITIVE && other != UNKNOWN),
     }
+}
+
+/// A field's value before and after, with what each side has alone picked out.
+pub fn sides(field: &Field) -> [Vec<Chip>; 2] {
+    let is_itemised = !field.removed.is_empty() || !field.added.is_empty();
+    let texts = [&field.old, &field.new].map(|side| words::side(side.as_ref()));
+    let by_word = by_word(texts[0].raw(), texts[1].raw()).filter(|_| !is_itemised && field.reason.is_none());
+    let [old, new] = texts;
+    [(Change::Removed, &field.old, &field.removed, old), (Change::Added, &field.new, &field.added, new)].map(
+        |(change, side, own, text)| {
+            let own: HashSet<_> = own.iter().map(Text::raw).collect();
+            let item = |item: &Value| {
+                let text = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+                Chip { change: if own.contains(&*text) { change } else { Change::Unchanged }, text: Shown::part(text) }
+            };
+            match (side.as_ref().map(Shown::tree), &by_word) {
+                (_, Some(words)) => {
+                    words.iter().filter(|word| word.change == change || !word.change.is_real()).cloned().collect()
+                }
+                (Some(Value::Array(items)), _) if is_itemised && !items.is_empty() => items.iter().map(item).collect(),
+                (tree, _) => vec![Chip {
+                    change: if tree.is_none() || is_itemised || field.reason.is_some() {
+                        Change::Unchanged
+                    } else {
+                        change
+                    },
+                    text,
+                }],
+            }
+        },
+    )
 }

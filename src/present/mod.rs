@@ -4,6 +4,7 @@
 
 pub mod cards;
 pub mod cells;
+pub mod filter;
 pub mod positional;
 pub mod search;
 pub mod sheets;

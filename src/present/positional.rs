@@ -38,7 +38,7 @@ fn place<'v>(whole: &'v mut Value, pointer: &str, most: usize) -> Option<&'v mut
     let (list, index) = pointer.rsplit_once('/')?;
     let (holder, key) = list.rsplit_once('/')?;
     let index = index.parse().ok().filter(|&index: &usize| index <= most && pointer.len() < 1024)?;
-    let key = key.replace("~1", "/").replace("~0", "~");
+    let key = words::unescape(key);
     let items =
         whole.pointer_mut(holder)?.as_object_mut()?.entry(key).or_insert(Value::Array(Vec::new())).as_array_mut()?;
     items.resize(items.len().max(index + 1), Value::Null);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::count;
+use crate::plan::address;
 use crate::report::{
     Certainty, Change, Class, Effect, Field, Fold, Reason, SENSITIVE, Section, Shown, Text, Traffic, TrafficStatus,
     UNKNOWN,
@@ -56,10 +57,15 @@ pub fn path(pointer: &Text) -> String {
             path += &format!("[{step}]");
         } else {
             path += if path.is_empty() { "" } else { "." };
-            path += &step.replace("~1", "/").replace("~0", "~");
+            path += &unescape(step);
         }
     }
     path
+}
+
+/// The key that a step of a JSON Pointer names.
+pub(super) fn unescape(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
 }
 
 pub(super) fn is_index(step: &str) -> bool {
@@ -149,4 +155,25 @@ pub fn dismissed(fields: &[Field]) -> Vec<(Change, String)> {
         (change, format!("{} with {}", count(paths.len(), "attribute"), dismissal(reason, &paths)))
     };
     by_reason.into_iter().rev().map(line).collect()
+}
+
+/// An address in three parts that, put together, are the whole of it.
+pub struct Address {
+    pub module: String,
+    pub kind: String,
+    pub name: String,
+}
+
+pub fn address(section: &Section) -> Address {
+    let text = section.address.to_string();
+    // A group without a resource of its own is named by an id, which is a path and not an address.
+    if text.split('[').next().is_some_and(|start| start.contains('/')) {
+        let (kind, name) = text.split_at(text.rfind('/').map_or(0, |at| at + 1));
+        return Address { module: String::new(), kind: kind.to_owned(), name: name.to_owned() };
+    }
+    let steps = address::steps(&text);
+    let (module, resource) = address::split(&steps);
+    let (kind, name) = resource.split_at(resource.len().saturating_sub(1));
+    let dotted = |steps: &[address::Step]| if steps.is_empty() { String::new() } else { address::join(steps) + "." };
+    Address { module: dotted(module), kind: dotted(kind), name: address::join(name) }
 }

@@ -3,7 +3,14 @@
 use super::declare::*;
 use super::spelling::Spelling::{AnyCase, AwsPrincipal, Stringly};
 
-const PRINCIPALS: &[Field] = &[set("AWS").one_or_many().spelled(AwsPrincipal), set("*").one_or_many()];
+const PRINCIPALS: &[Field] = &[
+    set("AWS").one_or_many().spelled(AwsPrincipal).column("Principal"),
+    set("Service").one_or_many().column("Principal"),
+    set("Federated").one_or_many().column("Principal"),
+    set("CanonicalUser").one_or_many().column("Principal"),
+];
+
+const NOT_PRINCIPALS: &[Field] = &[set("AWS").one_or_many().spelled(AwsPrincipal), set("*").one_or_many()];
 
 static STATEMENT: Rules = Rules {
     identities: &[&["Sid"]],
@@ -13,8 +20,8 @@ static STATEMENT: Rules = Rules {
     fields: &[
         field("Sid").empties(Empties::ProbablyNothing),
         field("Effect").column("Effect"),
-        block("Principal", PRINCIPALS).column("Principal"),
-        block("NotPrincipal", PRINCIPALS).column("Not principal"),
+        block("Principal", PRINCIPALS),
+        block("NotPrincipal", NOT_PRINCIPALS).column("Not principal"),
         set("Action").one_or_many().spelled(AnyCase).column("Action"),
         set("NotAction").one_or_many().spelled(AnyCase).column("Not action"),
         set("Resource").one_or_many().column("Resource"),

@@ -125,10 +125,10 @@ pub struct Field {
     pub change: Class,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
-    /// Both are left out where `lines` is given.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Left out where the key is absent, which is not the same as `null`, and where `lines` is given.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "even_if_null")]
     pub old: Option<Shown>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "even_if_null")]
     pub new: Option<Shown>,
     /// The items that a list of plain values loses and gains.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -140,6 +140,10 @@ pub struct Field {
     pub lines: Vec<Line>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<Text>,
+}
+
+fn even_if_null<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Shown>, D::Error> {
+    Shown::deserialize(reader).map(Some)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use crate::firewalls::{Direction, Firewall, Member, Origin};
 use crate::plan::{Action, Sides};
 use crate::profiles::Model;
 use crate::report::{Certainty, Door, Effect, SENSITIVE, Text, Traffic, TrafficStatus, Veil};
-use crate::traffic::{self, Budget, Flow, Rule, Shadow, Spent, Verdict};
+use crate::traffic::{self, Budget, Doubt, Flow, Name, Rule, Shadow, Spent, Verdict};
 
 /// A line names at most this many of the things that it depends on.
 const MAX_DEPENDENCIES: usize = 6;
@@ -30,6 +30,19 @@ impl Names<'_, '_> {
         }
     }
 
+    /// Two rules of one name are told apart by their collections.
+    fn labels(self, ids: Sides<usize>) -> Sides<Text> {
+        let labels = ids.map(|id| self.label(id));
+        let collections = ids.map(|id| match self.firewall.origins[id] {
+            Origin::Written { collection, in_secret: false, .. } => self.door.scalar(collection),
+            _ => Text::default(),
+        });
+        if labels.before != labels.after || collections.before == collections.after {
+            return labels;
+        }
+        collections.map(|collection| crate::say!("{} in {collection}", labels.after))
+    }
+
     pub fn member(self, id: usize) -> Option<usize> {
         if let Origin::Written { member, .. } = self.firewall.origins[id] { Some(member) } else { None }
     }
@@ -38,13 +51,20 @@ impl Names<'_, '_> {
         matches!(self.firewall.origins[id], Origin::Written { is_secret: true, .. })
     }
 
+    fn condition(self, name: Name) -> Text {
+        if name == Name::UNKNOWN { Doubt::UnknownValue.describe().into() } else { self.door.text(name.text) }
+    }
+
     /// What it turns on whether this rule matches.
     pub fn conditions(self, rule: &Rule) -> Vec<Text> {
         if self.is_secret(rule.id) {
             return vec![SENSITIVE.into()];
         }
-        let names = rule.packets.names().take(MAX_DEPENDENCIES).map(|name| self.door.text(name.text));
-        rule.packets.doubt.map(|doubt| doubt.describe().into()).into_iter().chain(names).collect()
+        let names = rule.packets.names().take(MAX_DEPENDENCIES).map(|name| self.condition(name));
+        let mut conditions: Vec<_> =
+            rule.packets.doubt.map(|doubt| doubt.describe().into()).into_iter().chain(names).collect();
+        conditions.dedup();
+        conditions
     }
 }
 
@@ -121,7 +141,7 @@ impl<'n, 'a> Analysis<'n, 'a> {
         for chain in &self.chains {
             for flow in chain.flows.iter().flatten() {
                 let (member, Sides { before, after }) =
-                    (self.cause(flow), flow.deciders.map(|rule| self.names.label(rule.id)));
+                    (self.cause(flow), self.names.labels(flow.deciders.map(|rule| rule.id)));
                 let certainty = if flow.is_definite() { Certainty::Definite } else { Certainty::Possible };
                 let line = Traffic {
                     effect: flow.effect,
@@ -159,7 +179,7 @@ impl<'n, 'a> Analysis<'n, 'a> {
     fn dependencies(&self, flow: &Flow) -> Vec<Text> {
         let own = [&flow.sources, &flow.destinations, &flow.targets].into_iter().flat_map(|cells| &cells.names);
         let own = own.filter(|name| name.kind != traffic::NameKind::Host || name.text.contains(['.', '*']));
-        let own = own.take(MAX_DEPENDENCIES).map(|name| self.names.door.text(name.text));
+        let own = own.take(MAX_DEPENDENCIES).map(|&name| self.names.condition(name));
         let mut all = Vec::new();
         for text in own.chain(flow.hinges.iter().flat_map(|rule| self.names.conditions(rule))) {
             if all.len() < MAX_DEPENDENCIES && !all.contains(&text) {

@@ -106,7 +106,7 @@ fn content<'a>(bump: &'a Bump, member: &Member, rules: &Rules, value: Value<'a>)
             || ASSIGNED_IDS.contains(&key)
             || member.link.key.contains(&key)
             || key == "timeouts";
-        !is_bookkeeping && (!value.is_unknown() || is_written())
+        !is_bookkeeping && !value.is_unset() && (!value.is_unknown() || is_written())
     })
 }
 

@@ -133,7 +133,7 @@ impl<'e> Run<'e, '_> {
 
     fn section_of<'a>(&mut self, bump: &'a Bump, resource: &Loaded<'a>) -> &mut Section {
         let engine = self.engine;
-        self.sections.entry(resource.index).or_insert_with(|| resource_section(engine, bump, resource, true))
+        self.sections.entry(resource.index).or_insert_with(|| resource_section(engine, bump, resource, Stage::Planned))
     }
 
     fn drift(&self, bump: &mut Bump) -> Result<Vec<Section>, Unreadable> {
@@ -154,7 +154,7 @@ impl<'e> Run<'e, '_> {
                 let planned = load(engine, bump, self.document, 0, planned)?.values;
                 resource.values = resource.values.map(|value| engine.door.0.hide_as_in(bump, value, planned));
             }
-            sections.push(resource_section(engine, bump, &resource, false));
+            sections.push(resource_section(engine, bump, &resource, Stage::Drift));
         }
         Ok(sections)
     }
@@ -199,7 +199,7 @@ impl<'e> Run<'e, '_> {
         for entry in self.document.deferred_changes.iter().chain(&self.document.deferred_action_invocations) {
             let mut section = match (&entry.resource_change, &entry.action_invocation) {
                 (Some(change), _) => {
-                    resource_section(engine, bump, &load(engine, bump, self.document, 0, change)?, false)
+                    resource_section(engine, bump, &load(engine, bump, self.document, 0, change)?, Stage::Deferred)
                 }
                 (None, Some(action)) => invoked(action)?,
                 (None, None) => continue,
@@ -211,12 +211,21 @@ impl<'e> Run<'e, '_> {
     }
 }
 
-fn resource_section<'a>(engine: Engine, bump: &'a Bump, resource: &Loaded<'a>, is_planned: bool) -> Section {
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Drift,
+    Planned,
+    Deferred,
+}
+
+fn resource_section<'a>(engine: Engine, bump: &'a Bump, resource: &Loaded<'a>, stage: Stage) -> Section {
+    let is_planned = stage == Stage::Planned;
     let Loaded { change, action, profile, written, mut values, .. } = *resource;
     let knowledge = engine.catalog.get(&change.resource_type);
     let context = Context {
         written,
         is_replaced: action.replaces(),
+        is_drift: stage == Stage::Drift,
         ..Context::new(bump, &knowledge, profile, engine.door.0, values)
     };
     let diff = match action {

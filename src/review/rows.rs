@@ -402,6 +402,12 @@ impl Row<'_, '_> {
 
     fn note(&self) -> Option<Text> {
         let rules = self.list.rules?;
+        if self.pair.before.is_none()
+            && self.values.after.is_map()
+            && self.values.after.members().iter().all(|member| member.1.is_blank())
+        {
+            return Some("Nothing is set in it, which often means that it matches everything.".into());
+        }
         let is_input = |key: &str| {
             crate::profiles::Field::find(rules.fields, key)
                 .is_some_and(|field| field.role == crate::profiles::Role::Input)

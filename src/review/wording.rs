@@ -1,5 +1,7 @@
 //! Says a flow in a line: "tcp/22 from any except 10.20.0.0/24", and not two dozen prefixes.
 
+use std::collections::BTreeSet;
+
 use super::Names;
 use crate::firewalls::Direction;
 use crate::net::{self, Block, Span};
@@ -61,6 +63,19 @@ pub(super) fn describe(names: Names, flow: &Flow, line: &Traffic) -> Vec<Traffic
         let joint = if has_v6 { ", on instances with" } else { " as" };
         rest += &format!("{joint} {}", few(targets.iter().map(Text::to_string).collect()));
     }
+    // A rule that may match decides only for the members of its own tags and groups, whatever the other rule lists.
+    let unsure = flow
+        .deciders
+        .both()
+        .into_iter()
+        .find(|decider| flow.hinges.iter().any(|hinge| hinge.id == decider.id && hinge.packets.doubt.is_none()));
+    let within = flow.hinges.iter().filter(|hinge| {
+        unsure.is_some_and(|decider| decider.verdict == hinge.verdict) && hinge.packets.names().next().is_some()
+    });
+    let within: BTreeSet<_> = within.flat_map(|hinge| names.conditions(hinge)).map(|name| name.to_string()).collect();
+    rest.extend(
+        (!within.is_empty()).then(|| format!(", only where it involves {}", few(within.into_iter().collect()))),
+    );
     rest.extend(line.translated_to.as_ref().map(|target| format!(", translated to {target}")));
 
     let line_for = |(protocols, is_icmp): (Vec<Span>, bool)| Traffic {

@@ -21,12 +21,8 @@ pub const MAX_LINK: usize = 1_000_000;
 const MAX_LINK_JSON: usize = 32 << 20;
 const MAX_SAVED_JSON: usize = 512 << 20;
 
-/// The element of the offline page that holds a saved report. It is built in two parts so that the page's own code
-/// never contains it.
-fn slot() -> String {
-    format!(r#"<script type="text/plain" id="{SLOT_ID}">"#)
-}
-
+/// The element of the offline page that holds a saved report.
+const SLOT: &str = r#"<script type="text/plain" id="saved-report">"#;
 pub const SLOT_ID: &str = "saved-report";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +123,7 @@ impl<'f> Fragment<'f> {
 
 /// The text before the slot's content, that content, and the text after.
 fn around_slot(page: &str) -> Option<(&str, &str, &str)> {
-    let (head, rest) = page.split_at(page.find(&slot())? + slot().len());
+    let (head, rest) = page.split_at(page.find(SLOT)? + SLOT.len());
     let (content, tail) = rest.split_at(rest.find('<')?);
     Some((head, content, tail))
 }

@@ -28,8 +28,8 @@ pub enum Effect {
 pub(crate) struct Flow<'a> {
     pub effect: Effect,
     pub deciders: Sides<Rule<'a>>,
-    /// Rules that may or may not match these packets, and that alter the outcome if they do. The first one bears on
-    /// all of them.
+    /// Rules that may or may not match these packets, and that alter the outcome if they do. If the first has a named
+    /// source, it bears on all of them.
     pub hinges: Vec<Rule<'a>>,
     pub protocols: Vec<Span>,
     pub ports: Vec<Span>,
@@ -157,7 +157,9 @@ struct Outcome {
     effect: Effect,
     before: u32,
     after: u32,
-    first_hinge: Option<u32>,
+    is_sure: bool,
+    /// The first hinge that has a named source.
+    pivot: Option<u32>,
 }
 
 struct Judge<'r, 'a> {
@@ -173,7 +175,7 @@ impl Judge<'_, '_> {
     fn opponent(&mut self, active: &[Active], at: usize) -> Option<(Active, Vec<u32>)> {
         let link = |entry: &Active| &self.links[entry.link as usize];
         let (own, is_new) = (link(&active[at]).rule, link(&active[at]).after.is_some());
-        let (mut opponent, mut hinges) = (None, Vec::new());
+        let (mut opponents, mut hinges) = (Vec::new(), Vec::new());
         for (place, entry) in active.iter().enumerate().filter(|&(place, _)| place != at) {
             let Link { before, after, rule, .. } = link(entry);
             let (in_own, in_other) =
@@ -183,7 +185,7 @@ impl Judge<'_, '_> {
             } else if in_other {
                 self.overtaken[entry.link as usize] |= is_new && in_own;
                 if rule.verdict != own.verdict {
-                    opponent = Some(*entry);
+                    opponents.push(*entry);
                 } else if rule.packets.doubt == Some(Doubt::Portless)
                     && own.packets.doubt == rule.packets.doubt
                     && entry.witness
@@ -197,14 +199,15 @@ impl Judge<'_, '_> {
                 }
             }
         }
-        let opponent = opponent?;
-        hinges.extend([active[at], opponent].iter().filter(|entry| !entry.sure).map(|entry| entry.link));
+        let opponent = *opponents.last()?;
+        hinges.extend((!active[at].sure).then_some(active[at].link));
+        hinges.extend(opponents.iter().filter(|_| !opponent.sure).map(|entry| entry.link));
         Some((opponent, hinges))
     }
 
     fn label(&mut self, outcome: Outcome, hinges: &[u32]) -> u32 {
         let label = *self.labels.entry(outcome).or_insert_with(|| {
-            self.outcomes.push((outcome, Vec::new()));
+            self.outcomes.push((outcome, Vec::from_iter(outcome.pivot)));
             self.outcomes.len() as u32 - 1
         });
         let known = &mut self.outcomes[label as usize].1;
@@ -231,6 +234,8 @@ impl Visitor for Judge<'_, '_> {
             let is_new = self.links[active[at].link as usize].after.is_some();
             let (before, after) =
                 if is_new { (opponent.link, active[at].link) } else { (active[at].link, opponent.link) };
+            let pivot =
+                hinges.iter().copied().find(|&link| !self.links[link as usize].rule.packets.sources.names.is_empty());
             // A packet that is sent somewhere else is both: the old target loses it, and the new one gains it.
             for (effect, allower) in [(Effect::Opened, after), (Effect::Closed, before)] {
                 let slot = &mut best[effect as usize];
@@ -238,7 +243,7 @@ impl Visitor for Judge<'_, '_> {
                     && slot.as_ref().is_none_or(|known| hinges.len() < known.1.len())
                 {
                     *slot =
-                        Some((Outcome { effect, before, after, first_hinge: hinges.first().copied() }, hinges.clone()));
+                        Some((Outcome { effect, before, after, is_sure: hinges.is_empty(), pivot }, hinges.clone()));
                 }
             }
         }

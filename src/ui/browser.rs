@@ -1,0 +1,95 @@
+//! The few things that the page asks of the browser.
+
+use std::collections::BTreeSet;
+
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlAnchorElement, HtmlElement, Response, Url, Worker};
+
+use crate::present::ticks::Key;
+
+/// The name of the offline page beside the hosted one.
+pub(super) const OFFLINE_PAGE: &str = "plansift.html";
+
+const TICKS: &str = "plansift.ticks.1";
+
+// `static/boot.js` provides these.
+#[wasm_bindgen(js_namespace = plansiftHost)]
+extern "C" {
+    #[wasm_bindgen(js_name = startWorker)]
+    pub(super) fn start_worker() -> Worker;
+
+    /// The text of this page as it was loaded, if it is the self-contained one.
+    #[wasm_bindgen(js_name = ownSource)]
+    pub(super) fn own_source() -> Option<String>;
+
+    #[wasm_bindgen(js_name = isSelfContained)]
+    pub(super) fn is_self_contained() -> bool;
+}
+
+pub(super) fn address() -> String {
+    window().location().href().unwrap_or_default()
+}
+
+pub(super) fn is_hosted() -> bool {
+    address().starts_with("http")
+}
+
+pub(super) fn fragment() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+/// Takes a link's report out of the address bar once it is no longer the one on screen.
+pub(super) fn clear_fragment() {
+    if let (Some((page, _)), Ok(history)) = (address().split_once('#'), window().history()) {
+        _ = history.replace_state_with_url(&JsValue::NULL, "", Some(page));
+    }
+}
+
+/// Fetches a file from beside the app, and from nowhere else.
+pub(super) async fn fetch_beside(path: &str) -> Option<Blob> {
+    let url = Url::new_with_base(path, &address()).ok()?;
+    if !is_hosted() || url.origin() != window().location().origin().ok()? {
+        return None;
+    }
+    let response: Response = JsFuture::from(window().fetch_with_str(&url.href())).await.ok()?.dyn_into().ok()?;
+    JsFuture::from(response.blob().ok().filter(|_| response.ok())?).await.ok()?.dyn_into().ok()
+}
+
+/// Returns whether it worked. There is no clipboard on a page that is served without TLS.
+pub(super) async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+pub(super) fn download(name: &str, html: &str) {
+    let url = gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(html, Some("text/html")));
+    if let Some(anchor) =
+        document().create_element("a").ok().and_then(|anchor| anchor.dyn_into::<HtmlAnchorElement>().ok())
+    {
+        anchor.set_href(&url);
+        anchor.set_download(name);
+        anchor.click();
+    }
+    // The download reads the address later than this call returns.
+    Timeout::new(60_000, move || drop(url)).forget();
+}
+
+pub(super) fn element(selector: &str) -> Option<HtmlElement> {
+    document().query_selector(selector).ok()??.dyn_into().ok()
+}
+
+pub(super) fn stored_ticks() -> BTreeSet<Key> {
+    let stored = window().local_storage().ok().flatten().and_then(|storage| storage.get_item(TICKS).ok()?);
+    stored.unwrap_or_default().split(' ').filter_map(|key| Key::from_str_radix(key, 16).ok()).collect()
+}
+
+/// Applies a change to what is stored, which another tab may have changed too. Returns whether it was stored.
+pub(super) fn store_ticks(keys: &[Key], ticked: bool) -> bool {
+    let mut all = stored_ticks();
+    keys.iter().for_each(|&key| _ = if ticked { all.insert(key) } else { all.remove(&key) });
+    let text = all.iter().map(|key| format!("{key:032x}")).collect::<Vec<_>>().join(" ");
+    window().local_storage().ok().flatten().is_some_and(|storage| storage.set_item(TICKS, &text).is_ok())
+}

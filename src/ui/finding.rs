@@ -1,0 +1,64 @@
+//! Findings: in full on their cards, and a line each at the top of the page.
+
+use yew::prelude::*;
+
+use super::browser;
+use super::state::{Act, Switch, View};
+use crate::present::cards::{self, Handle};
+use crate::report::{Finding, Severity, Text};
+
+/// Leads a page of several cards. A single card leads with its own findings.
+pub(super) fn overview(view: &View) -> Html {
+    let model = &view.model;
+    let mut findings = cards::findings(model, &model.cards);
+    findings.retain(|(_, finding)| finding.severity != Severity::Low);
+    let is_on_top = model.cards.first().is_some_and(|first| findings.iter().all(|(handle, _)| *handle == first.handle));
+    if findings.is_empty() || is_on_top {
+        return Html::default();
+    }
+    let (shown, more) = view.paged(Switch::page("findings"), 4, findings.len());
+    let line = |&(handle, finding): &(Handle, &Finding)| {
+        html! {
+            <li>
+                <span class={classes!("badge", finding.severity.key())}>{finding.severity.key()}</span>
+                <span>
+                    <strong>{finding.title.to_string()}</strong>{" in "}
+                    <button class="link" onclick={view.on(move || Act::Jump(handle, None))}>{handle.of(model).address.to_string()}</button>
+                </span>
+            </li>
+        }
+    };
+    html! { <section class="overview" aria-label="Findings"><ul>{for findings[..shown].iter().map(line)}</ul>{more}</section> }
+}
+
+pub(super) fn list(view: &View, handle: Handle, part: &'static str, findings: &[&Finding]) -> Html {
+    let (shown, more) = view.paged(Switch::card(handle, part), 5, findings.len());
+    let one = |(nth, finding): (usize, &&Finding)| {
+        let switch = Switch::card(handle, part).of(nth);
+        let is_open = view.is_printing || view.is_on(&switch, finding.severity != Severity::Low);
+        let title = html! { <strong>{format!("{}.", finding.title)}</strong> };
+        html! {
+            <div class={classes!("finding", finding.severity.key())} data-finding={finding.code.key()}>
+                <p>
+                    if finding.severity == Severity::Low { {view.toggle(switch, is_open, "", title)} } else { {title} }
+                    if is_open { {" "}{finding.cause.to_string()} }
+                    <span class="code">{format!("{} · {}", finding.severity.key(), finding.code.key())}</span>
+                </p>
+                if is_open { <p>{format!("Fix: {}", finding.fix)}</p>{hcl(&finding.hcl)} }
+            </div>
+        }
+    };
+    html! { <>{for findings[..shown].iter().enumerate().map(one)}{more}</> }
+}
+
+fn hcl(lines: &[Text]) -> Html {
+    let text = lines.iter().map(Text::to_string).collect::<Vec<_>>().join("\n");
+    let onclick = {
+        let text = text.clone();
+        move |_| {
+            let text = text.clone();
+            wasm_bindgen_futures::spawn_local(async move { _ = browser::copy(&text).await });
+        }
+    };
+    html! { if !lines.is_empty() { <div class="hcl"><pre>{text}</pre><button {onclick}>{"Copy HCL"}</button></div> } }
+}

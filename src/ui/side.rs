@@ -1,0 +1,81 @@
+//! The list of resources, by plan and by module.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::card;
+use super::lazy::Place;
+use super::state::{Act, View};
+use crate::count;
+use crate::present::cards::Part;
+use crate::present::words;
+
+const BATCH: usize = 25;
+const ENTRY_HEIGHT: usize = 46;
+
+enum Entry {
+    Heading(String),
+    Card(usize),
+}
+
+pub(super) fn view(view: &View, shown: &[usize]) -> Html {
+    let model = &view.model;
+    let (mut groups, mut order) = (Vec::<(String, Vec<usize>)>::new(), BTreeMap::new());
+    for &at in shown.iter().filter(|&&at| model.cards[at].part != Part::QuietDrift && !view.is_printing) {
+        let (part, section) = (model.cards[at].part, model.section(at));
+        let module = if part == Part::Changes { words::address(section).module } else { String::new() };
+        let place = *order.entry((part, section.plan, module.clone())).or_insert_with(|| {
+            let plan =
+                model.plans.get(section.plan).filter(|_| model.plans.len() > 1).map(|plan| plan.name.to_string());
+            let title = if module.is_empty() {
+                part.title().split(" (").next().unwrap_or_default()
+            } else {
+                module.trim_end_matches('.')
+            };
+            groups.push((plan.into_iter().chain([title.to_owned()]).collect::<Vec<_>>().join(" · "), Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(at);
+    }
+    let entries = groups.into_iter().flat_map(|(title, cards)| {
+        [Entry::Heading(format!("{title} ({})", cards.len()))].into_iter().chain(cards.into_iter().map(Entry::Card))
+    });
+    let entries: Rc<[Entry]> = entries.collect();
+    let batches = (0..entries.len()).step_by(BATCH).map(|start| {
+        let (view, entries, end) = (view.clone(), Rc::clone(&entries), entries.len().min(start + BATCH));
+        let place = Place {
+            tag: "div",
+            height: (end - start) * ENTRY_HEIGHT,
+            starts_shown: start == 0,
+            is_held: view.is_whole,
+        };
+        place.draw(start, move || entries[start..end].iter().map(|item| entry(&view, item)).collect())
+    });
+    let untouched = model.plans.iter().fold(0usize, |sum, plan| sum.saturating_add(plan.untouched));
+    html! {
+        <nav class="side" aria-label="Resources">
+            <div>{for batches}</div>
+            if untouched > 0 { <p class="heading">{count(untouched, "unchanged resource")}</p> }
+        </nav>
+    }
+}
+
+fn entry(view: &View, entry: &Entry) -> Html {
+    let at = match entry {
+        Entry::Heading(title) => return html! { <p class="heading">{title}</p> },
+        Entry::Card(at) => *at,
+    };
+    let (handle, section) = (view.model.cards[at].handle, view.model.section(at));
+    let is_current = view.state.target.as_ref().is_some_and(|target| target.0 == handle);
+    let keys = view.model.keys(at).filter(|keys| !keys.all.is_empty());
+    let is_done = keys.is_some_and(|keys| keys.all.iter().all(|key| view.state.ticks.contains(key)));
+    html! {
+        <button class="entry" aria-current={is_current.then_some("true")} onclick={view.on(move || Act::Jump(handle, None))}>
+            <span class="name">{words::address(section).name}</span>
+            <span class="marks">if is_done { <span class="badge">{"reviewed"}</span> } else { {card::marks(view, at)} }</span>
+            <span class="kind">{section.kind.to_string()}</span>
+        </button>
+    }
+}

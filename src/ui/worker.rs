@@ -1,0 +1,148 @@
+//! The engine's side of the worker. It keeps nothing between requests, so it can be stopped at any time.
+
+use gloo::timers::callback::Timeout;
+use js_sys::{Array, Uint8Array};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageEvent};
+
+use super::welcome::EXAMPLES;
+use crate::input::{self, MAX_BYTES, Refusal};
+use crate::report::{Detail, Probe, Report, Revealed, Text};
+use crate::review::{Connection, Plans, Source};
+use crate::{say, share};
+
+/// Above this size the changes are sent ahead of the unchanged rules and the drift.
+const LARGE: usize = 1 << 20;
+
+/// A file is read in parts of this size, to report progress and to keep a second copy of it out of memory.
+const PART: f64 = (32 << 20) as f64;
+
+const WARM_UP_ROUNDS: u32 = 24;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Task {
+    Review,
+    Reveal,
+    Test(Connection),
+}
+
+/// Posted along with the files that it names.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Request {
+    pub job: u32,
+    pub task: Task,
+    /// Each file's name, and whether it was only found in a folder.
+    pub files: Vec<(String, bool)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Reply {
+    Progress(u8),
+    Reviewed(Report),
+    /// The file was a report already.
+    Opened(Report),
+    Revealed(Revealed),
+    Tested(Result<Vec<Probe>, Text>),
+    Failed(Vec<Text>),
+}
+
+pub(super) fn serve(scope: DedicatedWorkerGlobalScope) {
+    let poster = scope.clone();
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        let message: Array = event.data().unchecked_into();
+        let Some(request) = message.get(0).as_string().and_then(|json| serde_json::from_str::<Request>(&json).ok())
+        else {
+            return;
+        };
+        answer(&request, &message.get(1).unchecked_into(), &|reply| {
+            let bytes = Uint8Array::from(&serde_json::to_vec(&(request.job, reply)).unwrap_or_default()[..]);
+            _ = poster.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
+        });
+    });
+    scope.set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    warm_up(WARM_UP_ROUNDS);
+}
+
+/// Browsers optimise WebAssembly only once it has run, so the examples are reviewed while the user finds their file.
+fn warm_up(rounds: u32) {
+    let round = move || {
+        let sources = EXAMPLES.each_ref().map(|example| Source::new(example.name, Ok(example.plan.as_bytes())));
+        std::hint::black_box(Plans::read(&sources).report(Detail::Brief));
+        warm_up(rounds - 1);
+    };
+    if rounds > 0 {
+        Timeout::new(0, round).forget();
+    }
+}
+
+fn answer(request: &Request, files: &Array, post: &dyn Fn(Reply)) {
+    let files: Vec<File> = files.iter().map(JsCast::unchecked_into).collect();
+    let (total, mut done) = (files.iter().map(|file| file.size()).sum::<f64>(), 0.0);
+    let mut advance = |bytes: f64| {
+        done += bytes;
+        post(Reply::Progress((done / total * 100.0) as u8));
+    };
+    let is_wanted = |((name, in_folder), file): &(&(String, bool), &File)| {
+        !in_folder
+            || part(file, 0.0, input::HEAD_BYTES as f64)
+                .is_none_or(|head| input::belongs_in_folder(name, &head.to_vec()))
+    };
+    let named = request.files.iter().zip(&files).filter(is_wanted);
+    let contents: Vec<_> = named.map(|((name, _), file)| (name, read(file, &mut advance))).collect();
+    let opened = if let [(_, Ok(bytes))] = &contents[..] { share::open_file(bytes) } else { None };
+    match opened {
+        Some(Ok(report)) => return post(Reply::Opened(report)),
+        Some(Err(error)) => return post(Reply::Failed(vec![say!("{error}")])),
+        None if contents.is_empty() => return post(Reply::Failed(vec![say!("{}", Refusal::EmptyFolder)])),
+        None => {}
+    }
+
+    let sources: Vec<_> =
+        contents.iter().map(|(name, bytes)| Source::new(name, bytes.as_deref().map_err(Refusal::clone))).collect();
+    let plans = Plans::read(&sources);
+    let checked = |report: Report| match report.plans.is_empty() {
+        true => {
+            Reply::Failed(report.refused.iter().map(|refused| say!("{}: {}", refused.name, refused.message)).collect())
+        }
+        false => Reply::Reviewed(report),
+    };
+    match &request.task {
+        Task::Review => {
+            if total as usize > LARGE {
+                let first = checked(plans.report(Detail::First));
+                let has_failed = matches!(first, Reply::Failed(_));
+                post(first);
+                if has_failed {
+                    return;
+                }
+            }
+            post(checked(plans.report_to_share(Detail::Full)));
+        }
+        _ if contents.iter().any(|(_, bytes)| matches!(bytes, Err(Refusal::Inaccessible(_)))) => {
+            post(Reply::Failed(vec!["The plan's file has changed or gone since it was opened. Open it again.".into()]));
+        }
+        Task::Reveal => post(Reply::Revealed(plans.reveal())),
+        Task::Test(connection) => post(Reply::Tested(plans.test(connection))),
+    }
+}
+
+fn part(file: &File, start: f64, length: f64) -> Option<Uint8Array> {
+    let slice = file.slice_with_f64_and_f64(start, start + length).ok()?;
+    Some(Uint8Array::new(&FileReaderSync::new().ok()?.read_as_array_buffer(&slice).ok()?.into()))
+}
+
+fn read(file: &File, advance: &mut dyn FnMut(f64)) -> Result<Vec<u8>, Refusal> {
+    if file.size() > MAX_BYTES as f64 {
+        return Err(Refusal::TooLarge);
+    }
+    let (mut bytes, mut filled) = (vec![0; file.size() as usize], 0);
+    while filled < bytes.len() {
+        let part = part(file, filled as f64, PART).filter(|part| part.length() > 0);
+        let part = part.ok_or_else(|| Refusal::Inaccessible("the browser was refused access".to_owned()))?;
+        part.copy_to(&mut bytes[filled..filled + part.length() as usize]);
+        filled += part.length() as usize;
+        advance(part.length().into());
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,150 @@
+//! Feeds the plan reader and the link decoder damaged input. Nothing may panic or hang.
+//!
+//! A test run takes a few hundred cases. `FUZZ_SECONDS=600 cargo test --profile fuzz fuzz` goes on for that long.
+
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use plansift::present::filter::Filter;
+use plansift::present::search::{Index, Query};
+use plansift::present::{cards, cells, positional, ticks, words};
+use plansift::report::{Detail, Report};
+use plansift::share::{self, Fragment};
+use serde_json::{Value, json};
+
+use crate::sharing::payload;
+use crate::support::*;
+
+fn run(case: impl Fn(&mut Rng) -> bool + std::panic::RefUnwindSafe) {
+    let budget = std::env::var("FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
+    let (start, mut accepted, mut seed) = (Instant::now(), 0, 0);
+    while budget.map_or(seed < 400, |budget| start.elapsed() < budget) {
+        let outcome = std::panic::catch_unwind(|| case(&mut Rng::with_seed(seed)));
+        accepted += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed}")));
+        seed += 1;
+    }
+    println!("{seed} cases, {accepted} accepted");
+    assert!(accepted > seed / 10 && accepted < seed, "the cases must reach both the engine and its refusals");
+}
+
+/// Some value inside, more likely a deep one.
+fn pick<'v>(value: &'v mut Value, rng: &mut Rng) -> &'v mut Value {
+    let size = value.as_array().map(Vec::len).or(value.as_object().map(|members| members.len())).unwrap_or(0);
+    if size == 0 || rng.u8(..12) == 0 {
+        return value;
+    }
+    let rich = ["resource_changes", "change", "after", "resources", "rules"]
+        .into_iter()
+        .find(|key| value.get(key).is_some())
+        .filter(|_| rng.bool());
+    let at = rng.usize(..size);
+    let inner = match (value, rich) {
+        (value, Some(key)) => &mut value[key],
+        (Value::Array(items), _) => &mut items[at],
+        (value, _) => value.as_object_mut().unwrap().values_mut().nth(at).unwrap(),
+    };
+    pick(inner, rng)
+}
+
+fn damaged(original: &Value, rng: &mut Rng) -> Vec<u8> {
+    let odd = json!([
+        null,
+        true,
+        false,
+        0,
+        -1,
+        256,
+        65536,
+        18446744073709551615u64,
+        1.5,
+        "",
+        "*",
+        "-1",
+        "::/0",
+        "0.0.0.0/0",
+        "9-1",
+        "é[\"\\",
+        "/",
+        "/a/99999999999",
+        "{\"Statement\":{}}",
+        "a\nsid:1;",
+        [],
+        {},
+        [[]],
+        [{}],
+        [null],
+        ["delete", "create"],
+        ["forget"],
+        "added",
+        "moved"
+    ]);
+    let mut value = original.clone();
+    for _ in 0..rng.choice([1, 1, 2, 5]).unwrap() {
+        let other = if rng.bool() {
+            odd[rng.usize(..odd.as_array().unwrap().len())].clone()
+        } else {
+            pick(&mut value, rng).clone()
+        };
+        match (pick(&mut value, rng), rng.u8(..3)) {
+            (Value::Array(items), 0) => {
+                items.insert(rng.usize(..=items.len()), items.first().cloned().unwrap_or(other))
+            }
+            (Value::Array(items), 1) => rng.shuffle(items),
+            (Value::Object(members), 0) => members.retain(|_, _| rng.u8(..5) > 0),
+            (slot, _) => *slot = other,
+        }
+    }
+    let mut bytes = if rng.u8(..8) == 0 { format!("{value:#}") } else { value.to_string() }.into_bytes();
+    if rng.u8(..4) == 0 {
+        garble(&mut bytes, rng);
+    }
+    bytes
+}
+
+fn garble(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    let pieces: [&[u8]; 8] = [b"", b"\n", b"\n{", b"}", b"\"", b"\\ud800", b"\xff", b"{\"format_version\""];
+    for _ in 0..rng.usize(1..4) {
+        let start = rng.usize(..=bytes.len());
+        let end = bytes.len().min(start + rng.choice([0, 1, 40, 4000]).unwrap());
+        bytes.splice(start..end, rng.choice(pieces).unwrap().iter().copied());
+    }
+}
+
+/// Does with a report all that the page and the command can.
+fn present(report: &Report) {
+    assert!(!everything(report).contains("\u{202e}"));
+    let (index, filter) = (Index::new(report), Filter { query: Query::new("10.0.0.1 22 a"), ..Filter::default() });
+    for card in cards::cards(report) {
+        let section = card.handle.of(report);
+        _ = (positional::differences(section), words::address(section), filter.sieve(report, &card, || &index));
+        ticks::units(report, &card).into_iter().for_each(|unit| _ = ticks::key(report, &card, unit, ""));
+        section.walk(&mut |rule| rule.fields.iter().for_each(|field| _ = cells::sides(field)));
+    }
+}
+
+#[test]
+fn the_plan_reader_survives_damage() {
+    let plans: Vec<_> = fixtures().iter().map(|name| fixture(name)).collect();
+    run(|rng| {
+        let report = read(&damaged(&plans[rng.usize(..plans.len())], rng), Detail::Full);
+        present(&report);
+        assert!(
+            report.sections().flat_map(|section| &section.notes).all(|note| !note.raw().contains("plain diff")),
+            "the audit failed"
+        );
+        !report.plans.is_empty()
+    });
+}
+
+#[test]
+fn the_link_decoder_survives_damage() {
+    let reports: Vec<_> = fixtures().iter().map(|name| serde_json::to_value(review(&fixture(name))).unwrap()).collect();
+    run(|rng| {
+        let mut fragment = payload(&damaged(&reports[rng.usize(..reports.len())], rng)).into_bytes();
+        if rng.u8(..8) == 0 {
+            garble(&mut fragment, rng);
+        }
+        let report = Fragment::parse(&String::from_utf8_lossy(&fragment)).report().and_then(Result::ok);
+        report.inspect(present).is_some_and(|report| share::link(&report, "", None).is_ok())
+    });
+}

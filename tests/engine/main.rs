@@ -1,0 +1,15 @@
+//! Tests of the engine through its public interface, as one program so that they link once.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod docs;
+mod findings;
+mod fuzz;
+mod inputs;
+mod matching;
+mod plans;
+mod properties;
+mod rendering;
+mod secrets;
+mod sharing;
+mod support;
+mod traffic;

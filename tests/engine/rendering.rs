@@ -1,0 +1,112 @@
+//! Text from a plan stays text, and a comment fits its limit.
+
+use plansift::present::search::{Index, Query};
+use plansift::render::{self, MAX_MARKDOWN};
+use plansift::report::Text;
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const HOSTILE: [&str; 9] = [
+    "<img src=x onerror=alert(1)>",
+    "</script></details></summary></code>",
+    "[link](https://evil.example) ![i](https://evil.example/i.png)",
+    "a | b `c` ``d`` \\| **e** _f_ ~~g~~",
+    "\x1b[2J\x1b]0;title\x07\r\u{9b}31m",
+    "safe\u{202e}gpj.exe\u{2066}\u{200b}",
+    "one\n\n# two\n```\n<b>",
+    "<!-- hidden",
+    "@everyone #1 www.evil.example &lt;",
+];
+
+fn hostile_plan(text: &str) -> Value {
+    let rule = |port: &str| {
+        with(
+            &nsg_rule(&format!("x 100 Allow Tcp * {port}")),
+            json!({"name": text, "description": format!("{text}{port}"), "destination_address_prefix": text}),
+        )
+    };
+    let side = |port| json!({"security_rule": [rule(port)], "tags": {text: port}, "script": format!("a\n{text}\n{port}"), "other": [{"name": text, "port": port}, {"name": "b", text: port}]});
+    let group = resource(&format!("azurerm_network_security_group.it[\"{text}\"]"), side("23"), side("22"));
+    let check = json!([{"status": "fail", "address": {"to_display": text}, "problems": [{"message": text}]}]);
+    with(&plan([group, resource("acme_thing.it", Value::Null, json!({text: text}))]), json!({"checks": check}))
+}
+
+#[test]
+fn no_output_has_a_control_or_direction_character() {
+    for text in HOSTILE {
+        let report = review(&hostile_plan(text));
+        for output in [render::text(&report, false), render::markdown(&report), render::json(&report)] {
+            assert_eq!(output.chars().find(|&c| c != '\n' && Text::is_treacherous(c)), None, "{output}");
+        }
+        assert_eq!(
+            serde_json::from_str::<Value>(&render::json(&report)).unwrap()["resources"][0]["rules"]
+                .as_array()
+                .unwrap()
+                .last()
+                .unwrap()["label"],
+            text
+        );
+    }
+}
+
+#[test]
+fn markdown_has_the_same_structure_whatever_the_names_are() {
+    let structure = |text: &str| {
+        let markdown = render::markdown(&review(&hostile_plan(text)));
+        let events = Parser::new_ext(&markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+        let shape = |event| match event {
+            Event::Start(Tag::CodeBlock(_)) => Some("fence".to_owned()),
+            Event::Start(tag) => Some(format!("{tag:?}")),
+            Event::Html(html) | Event::InlineHtml(html) => Some(
+                html.split('<')
+                    .skip(1)
+                    .filter_map(|tag| tag.split('>').next())
+                    .filter(|tag| !tag.ends_with("code"))
+                    .collect(),
+            ),
+            _ => None,
+        };
+        events.filter_map(shape).filter(|shape| !shape.is_empty()).collect::<Vec<_>>()
+    };
+    for text in HOSTILE {
+        let found = structure(text);
+        assert_eq!(found.iter().find(|shape| !structure("plain").contains(shape)), None, "{text}");
+        assert_eq!(
+            found.iter().filter(|shape| *shape == "TableCell").count(),
+            structure("plain").iter().filter(|shape| *shape == "TableCell").count(),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_comment_that_is_too_long_keeps_the_worst_and_says_what_it_drops() {
+    let creates = (0..3000).map(|n| resource(&format!("acme_thing.it[{n}]"), Value::Null, json!({"name": n})));
+    let markdown = render::markdown(&review(&plan(creates.chain([nsg(&[], &["ssh 100 Allow Tcp * 22"])]))));
+    assert!(markdown.len() <= MAX_MARKDOWN && markdown.len() > MAX_MARKDOWN - 2000);
+    assert!(markdown.contains("Opens SSH to the Internet") && markdown.contains("| **added** | `ssh` |"));
+    assert_eq!(markdown.matches("<details").count(), markdown.matches("</details>").count());
+    let dropped = 3001 - markdown.matches("<details").count();
+    assert!(markdown.lines().last().unwrap().contains(&format!(" {dropped} changed resources")));
+}
+
+#[test]
+fn search_goes_by_meaning_and_covers_unchanged_rules() {
+    let rules = ["range 100 Allow Tcp 10.1.0.0/16 400-500", "other 110 Allow Tcp 10.1.2.30 8443"];
+    let report = review(&plan([nsg(&rules, &[rules[0], rules[1], "any 120 Deny Udp * *"])]));
+    let index = Index::new(&report);
+    let found = |typed: &str| {
+        report.resources[0]
+            .rules
+            .iter()
+            .filter(|rule| index.finds_rule(&Query::new(typed), rule))
+            .map(|rule| rule.label.raw())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(found("443"), ["range", "any"]);
+    assert_eq!(found("8443 tcp"), ["other"]);
+    assert_eq!(found("RANGE"), ["range"]);
+    assert_eq!(found("nothing"), [""; 0]);
+}
