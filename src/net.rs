@@ -74,7 +74,8 @@ fn digits(text: &str) -> Option<u32> {
 
 /// Reads `n` or `n-m`.
 pub(crate) fn port_span(text: &str) -> Option<Span> {
-    let (low, high) = text.split_once('-').unwrap_or((text, text));
+    let (low, high) =
+        text.bytes().position(|byte| byte == b'-').map_or((text, text), |at| (&text[..at], &text[at + 1..]));
     let (low, high) = (u128::from(digits(low)?), u128::from(digits(high)?));
     (low <= high && high <= ALL_PORTS.1).then_some((low, high))
 }
@@ -84,6 +85,7 @@ pub(crate) fn number_range((low, high): Span) -> String {
 }
 
 /// Sorts spans and joins those that touch. Returns how many are left at the front.
+#[expect(clippy::disallowed_methods, reason = "a hot loop")]
 pub(crate) fn merge_in_place(spans: &mut [Span]) -> usize {
     spans.sort_unstable();
     let mut kept = 0;

@@ -151,6 +151,7 @@ fn load(path: &Path, files: &mut Vec<Loaded>) {
     }
 }
 
+#[expect(clippy::disallowed_methods, reason = "not part of the page")]
 fn load_folder(folder: &Path, files: &mut Vec<Loaded>) -> io::Result<()> {
     let mut entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);

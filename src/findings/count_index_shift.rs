@@ -1,11 +1,10 @@
 //! Standalone rules are destroyed and remade, or rewritten, only because their address changes.
 
-use std::collections::BTreeSet;
-
 use crate::firewalls::Member;
 use crate::plan::{Action, address};
 use crate::report::{Code, Door, Finding, Severity, Text};
 use crate::say;
+use crate::sorting::distinct;
 
 /// At most this many `moved` blocks are offered.
 const MAX_BLOCKS: usize = 50;
@@ -23,16 +22,17 @@ pub(super) fn check(door: Door, members: &[Member], shifts: &[Shift]) -> Vec<(us
     }
     // A `moved` block cannot point at an address that is taken, so a shift within `count` needs keys first.
     let is_renamed = shifts.iter().all(|shift| members[shift.to].resource.action == Action::Create);
-    let (mut hcl, mut keys) = (Vec::new(), BTreeSet::new());
+    let (mut hcl, mut keys) = (Vec::new(), Vec::new());
     for shift in shifts.iter().take(MAX_BLOCKS) {
         let [from, to] = [shift.from, shift.to].map(|member| {
             let steps = address::steps(&members[member].resource.change.address);
             door.address(&address::join(address::split(&steps).1)).to_string()
         });
         let mut key = shift.label.raw().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        while !keys.insert(key.clone()) {
+        while keys.contains(&key) {
             key.push('2');
         }
+        keys.push(key.clone());
         let to = if is_renamed { to } else { format!("{}[\"{key}\"]", from.split('[').next().unwrap_or_default()) };
         hcl.extend(["moved {".into(), say!("  from = {from}"), say!("  to   = {to}"), "}".into()]);
     }
@@ -55,6 +55,6 @@ pub(super) fn check(door: Door, members: &[Member], shifts: &[Shift]) -> Vec<(us
             fix,
         )
     };
-    let concerned: BTreeSet<_> = shifts.iter().flat_map(|shift| [shift.from, shift.to]).collect();
+    let concerned = distinct(shifts.iter().flat_map(|shift| [shift.from, shift.to]));
     super::on_each(concerned, Finding { hcl, ..Finding::new(Code::CountIndexShift, Severity::Low, title, cause, fix) })
 }

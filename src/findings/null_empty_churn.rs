@@ -1,15 +1,14 @@
 //! Untouched rules of a set look replaced, because the state has `""` where the configuration has nothing.
 
-use std::collections::BTreeMap;
-
 use super::Listed;
 use crate::matching::{Class, Delta, Reason};
 use crate::plan::Kind;
 use crate::report::{Code, Door, Finding, Severity};
 use crate::say;
+use crate::sorting::distinct;
 
 pub(super) fn check(door: Door, lists: &[Listed]) -> Option<Finding> {
-    let (mut rules, mut attributes) = (0, BTreeMap::new());
+    let (mut rules, mut attributes) = (0, Vec::new());
     let pairs = lists.iter().filter(|listed| listed.list.is_set).flat_map(|listed| &listed.list.pairs);
     for pair in pairs.filter(|pair| pair.class().is_some_and(|class| class != Class::Changed)) {
         let mut churns = false;
@@ -25,7 +24,7 @@ pub(super) fn check(door: Door, lists: &[Listed]) -> Option<Finding> {
                         Kind::Bool(_) => "false",
                         _ => "\"\"",
                     };
-                    attributes.insert(entry.key, empty);
+                    attributes.push((entry.key, empty));
                     churns = true;
                 }
             });
@@ -36,10 +35,16 @@ pub(super) fn check(door: Door, lists: &[Listed]) -> Option<Finding> {
         "The state has empty values where the configuration has none, so Terraform shows {} as replaced.",
         crate::count(rules, "untouched rule")
     );
-    let fix = "To quiet Terraform's own output, set these in the inline rules that leave them out.";
-    let hcl = attributes.iter().map(|(key, empty)| say!("{} = {empty}", door.text(key))).collect();
+    let fix = "To quiet it, set these in the inline rules that leave them out.";
+    let hcl = distinct(attributes).iter().map(|(key, empty)| say!("{} = {empty}", door.text(key))).collect();
     (rules > 0).then(|| Finding {
         hcl,
-        ..Finding::new(Code::NullEmptyChurn, Severity::Low, "Untouched rules look replaced", cause, fix)
+        ..Finding::new(
+            Code::NullEmptyChurn,
+            Severity::Low,
+            "Untouched rules look replaced in Terraform's own output",
+            cause,
+            fix,
+        )
     })
 }

@@ -1,12 +1,11 @@
 //! Inbound traffic from anywhere is newly allowed.
 
-use std::collections::BTreeMap;
-
 use crate::firewalls::{Direction, INTERNET};
 use crate::net::{self, Span};
 use crate::report::{Code, Effect, Finding, Severity, Text};
 use crate::review::{Analysis, service_name};
 use crate::say;
+use crate::sorting::{distinct, grouped};
 use crate::traffic::{Doubt, Flow, Name, Rule, Verdict};
 
 const SENSITIVE_PORTS: &[(u128, &str)] = &[
@@ -43,14 +42,8 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
         let Ok(flows) = &chain.flows else {
             // Without flows, the rules themselves still tell.
             let is_open = |rule: &&Rule| admits(rule) && lists_world(rule);
-            let open: BTreeMap<_, _> = chain
-                .differing
-                .after
-                .iter()
-                .filter(is_open)
-                .map(|rule| (rule.id, analysis.names.label(rule.id)))
-                .collect();
-            for (id, label) in open {
+            for id in distinct(chain.differing.after.iter().filter(is_open).map(|rule| rule.id)) {
+                let label = analysis.names.label(id);
                 let cause =
                     say!("Rule {label} admits any source, and whether another rule stops that was not computed.");
                 let finding =
@@ -59,16 +52,12 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
             }
             continue;
         };
-        let mut by_rule = BTreeMap::<usize, Vec<&Flow>>::new();
-        for flow in flows.iter().filter(|flow| flow.effect == Effect::Opened && admits(&flow.deciders.after)) {
-            if is_world(&flow.sources.spans, &flow.sources_v6, &flow.sources.names)
-                && lists_world(&flow.deciders.after)
-                && !is_settled(flow)
-            {
-                by_rule.entry(flow.deciders.after.id).or_default().push(flow);
-            }
-        }
-        for (id, flows) in by_rule {
+        let opened = flows.iter().filter(|flow| {
+            flow.effect == Effect::Opened && admits(&flow.deciders.after) && lists_world(&flow.deciders.after)
+        });
+        let opened = opened
+            .filter(|flow| is_world(&flow.sources.spans, &flow.sources_v6, &flow.sources.names) && !is_settled(flow));
+        for (id, flows) in grouped(opened.map(|flow| (flow.deciders.after.id, flow))) {
             let is_hidden = flows.iter().any(|flow| chain.hides(analysis.names, flow));
             findings.push((analysis.cause(flows[0]), finding(analysis, analysis.names.label(id), &flows, is_hidden)));
         }

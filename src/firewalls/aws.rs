@@ -1,7 +1,5 @@
 //! AWS security groups, which only allow, and network ACLs, which decide by ascending rule number.
 
-use std::collections::BTreeSet;
-
 use bumpalo::Bump;
 
 use super::read::{EITHER_WAY, EVERY_PORT, EVERY_PROTOCOL, INBOUND, OUTBOUND, Placing, Reader};
@@ -10,6 +8,7 @@ use crate::net::{self, Span};
 use crate::plan::{Kind, Value};
 use crate::profiles::Rules;
 use crate::profiles::spelling::Spelling;
+use crate::sorting::distinct;
 use crate::traffic::{Addresses, Name, NameKind, Packets, Verdict};
 
 const SELF: Addresses =
@@ -80,7 +79,7 @@ pub(super) fn fuse_peers<'a>(bump: &'a Bump, clauses: &[Clause<'a>]) -> Vec<Clau
             let spans = |family: fn(Addresses<'a>) -> &'a [Span]| {
                 &*bump.alloc_slice_copy(&net::merged(sets().flat_map(family).copied().collect()))
             };
-            let names: BTreeSet<_> = sets().flat_map(|set| set.names).copied().collect();
+            let names = distinct(sets().flat_map(|set| set.names).copied());
             Addresses {
                 v4: spans(|set| set.v4),
                 v6: spans(|set| set.v6),

@@ -28,6 +28,46 @@ pub(super) struct Collection<'a> {
     pub settings: Value<'a>,
 }
 
+/// A rule's attributes under one name each, whether it is from a policy, a classic firewall or the API.
+#[derive(Default)]
+struct Parts<'a> {
+    target: Value<'a>,
+    target_port: Value<'a>,
+    protocols: Value<'a>,
+    ports: Value<'a>,
+    sources: [Value<'a>; 2],
+    destinations: [Value<'a>; 2],
+    hosts: Value<'a>,
+    others: [Value<'a>; 3],
+}
+
+impl<'a> Parts<'a> {
+    fn of(rule: Value<'a>) -> Self {
+        let mut parts = Self::default();
+        if rule.is_unknown() {
+            return Self { protocols: rule, ports: rule, sources: [rule; 2], destinations: [rule; 2], ..parts };
+        }
+        for &(key, value) in rule.members().iter().filter(|member| !member.1.is_blank()) {
+            *match key {
+                "translated_address" | "translated_fqdn" | "translatedAddress" | "translatedFqdn" => &mut parts.target,
+                "translated_port" | "translatedPort" => &mut parts.target_port,
+                "protocols" | "protocol" | "ipProtocols" => &mut parts.protocols,
+                "destination_ports" | "destinationPorts" => &mut parts.ports,
+                "source_addresses" | "sourceAddresses" => &mut parts.sources[0],
+                "source_ip_groups" | "sourceIpGroups" => &mut parts.sources[1],
+                "destination_addresses" | "destination_address" | "destinationAddresses" => &mut parts.destinations[0],
+                "destination_ip_groups" | "destinationIpGroups" => &mut parts.destinations[1],
+                "destination_fqdns" | "target_fqdns" | "destinationFqdns" | "targetFqdns" => &mut parts.hosts,
+                "destination_fqdn_tags" | "fqdn_tags" | "fqdnTags" => &mut parts.others[0],
+                "destination_urls" | "targetUrls" => &mut parts.others[1],
+                "web_categories" | "webCategories" => &mut parts.others[2],
+                _ => continue,
+            } = value;
+        }
+        parts
+    }
+}
+
 pub(super) fn rule<'a>(
     reader: &mut Reader<'a, '_>,
     collection: Collection<'a>,
@@ -37,14 +77,11 @@ pub(super) fn rule<'a>(
 ) {
     let action =
         Some(collection.settings.get("action")).map(|action| if action.is_map() { action.get("type") } else { action });
-    let target = rule.get_any(&["translated_address", "translated_fqdn", "translatedAddress", "translatedFqdn"]);
-    let protocols = rule.get_any(&["protocols", "protocol", "ipProtocols"]);
-    let ports = rule.get_any(&["destination_ports", "destinationPorts"]);
+    let Parts { target, target_port, protocols, ports, sources, destinations, hosts, others } = Parts::of(rule);
     let is_application = ports.is_blank();
     let pass = if !target.is_blank() { 0 } else { 1 + i64::from(is_application) };
     let verdict = if pass == 0 {
-        let [host, port] =
-            [target, rule.get_any(&["translated_port", "translatedPort"])].map(|value| reader.note(value).scalar());
+        let [host, port] = [target, target_port].map(|value| reader.note(value).scalar());
         let target = format!("{}:{}", host.unwrap_or(Name::UNKNOWN.text), port.unwrap_or(Name::UNKNOWN.text));
         Some(Verdict::Translate(reader.bump.alloc_str(&target)))
     } else {
@@ -56,20 +93,13 @@ pub(super) fn rule<'a>(
     let placing =
         Placing { directions: &[None], rank: rank.map(|(group, own)| [pass, group, own, position as i64]), verdict };
 
-    let fields = |keys: &[&str]| rule.get_any(keys);
-    let sources = [fields(&["source_addresses", "sourceAddresses"]), fields(&["source_ip_groups", "sourceIpGroups"])];
-    let addresses = fields(&["destination_addresses", "destination_address", "destinationAddresses"]);
-    let destinations = [addresses, fields(&["destination_ip_groups", "destinationIpGroups"])];
     let (sources, destinations) =
         (reader.addresses(&sources, Addresses::ANY_V4), reader.addresses(&destinations, Addresses::ANY_V4));
-    let hosts = fields(&["destination_fqdns", "target_fqdns", "destinationFqdns", "targetFqdns"]);
     // A network rule resolves its names, so two of them may be one address. An application rule matches the text.
     let destinations =
         reader.and_names(destinations, &[hosts], if is_application { NameKind::Host } else { NameKind::Opaque });
     let mut products = Vec::new();
     if is_application {
-        let tags = fields(&["destination_fqdn_tags", "fqdn_tags", "fqdnTags"]);
-        let others = [tags, fields(&["destination_urls", "targetUrls"]), fields(&["web_categories", "webCategories"])];
         let packets = Packets {
             protocols: TCP,
             sources,

@@ -10,6 +10,7 @@ use super::read::{EITHER_WAY, Placing, Reader};
 use super::{Clause, Direction, Member, Origin, Rank, aws, azure_firewall, azure_nsg, google};
 use crate::plan::{Action, Kind, Sides, Value, parse_embedded};
 use crate::profiles::{Field, Form, Model, Rules, Shape};
+use crate::sorting::Sort;
 use crate::traffic::{Doubt, Packets, Rule, Verdict};
 
 pub(crate) struct Firewall<'a> {
@@ -111,7 +112,7 @@ impl<'a> Firewall<'a> {
         self.clauses.as_ref().map(|clauses| {
             let (mut ranked, unranked): (Vec<&Clause>, Vec<_>) =
                 clauses.iter().filter(|c| c.direction == direction).partition(|c| c.rank.is_some());
-            ranked.sort_by_key(|clause| clause.rank);
+            ranked.order_by(|clause| clause.rank);
             let mut chain = Vec::with_capacity(ranked.len() + 3);
             chain.extend(unranked.iter().map(|clause| doubted(clause, Doubt::UnknownValue)));
             // The last part of a rank is the position in a collection, so collections tie on the parts before it.

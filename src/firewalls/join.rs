@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::plan::{Action, Document, ResourceChange, Sides, Value, address, parse, peek};
 use crate::profiles::{Catalog, Family, Form, Link, Profile};
+use crate::sorting::Sort;
 
 pub(crate) struct Cluster {
     pub family: &'static Family,
@@ -118,7 +119,7 @@ impl Owners<'_, '_> {
 
     fn referred(&self, change: &ResourceChange, link: Link) -> Key {
         let mut referents = self.plan.configuration.referents(&change.address, link.key.last().unwrap_or(&""));
-        referents.sort_unstable();
+        referents.order();
         referents.dedup();
         let mut owners: Vec<_> = referents.iter().filter_map(|address| *self.by_address.get(address)?).collect();
         owners.dedup();

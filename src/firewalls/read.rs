@@ -1,12 +1,12 @@
 //! What the readers of all five models share: turning values into sets, and keeping track of doubt and secrecy.
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 
 use super::{Clause, Direction, Origin, Rank};
 use crate::net::{self, Block, Span};
 use crate::plan::Value;
 use crate::profiles::Rules;
+use crate::sorting::Sort;
 use crate::traffic::{Addresses, Doubt, Name, NameKind, Packets, Verdict};
 
 pub(super) const ICMP: &[Span] = &[(1, 1)];
@@ -28,6 +28,8 @@ pub(super) struct Reader<'a, 'o> {
     pub collection: Value<'a>,
     pub doubt: Option<Doubt>,
     is_secret: bool,
+    /// Spans being collected, for each address family.
+    scratch: [Vec<Span>; 2],
 }
 
 /// Where a rule stands, and what it does. `None` stands for what is not known.
@@ -53,6 +55,7 @@ impl<'a, 'o> Reader<'a, 'o> {
             collection: Value::ABSENT,
             doubt: None,
             is_secret: false,
+            scratch: Default::default(),
         }
     }
 
@@ -87,39 +90,41 @@ impl<'a, 'o> Reader<'a, 'o> {
     }
 
     pub fn spans(&self, spans: impl IntoIterator<Item = Span>) -> &'a [Span] {
-        self.merged(BumpVec::from_iter_in(spans, self.bump))
+        self.bump.alloc_slice_copy(&net::merged(spans.into_iter().collect()))
     }
 
-    fn merged(&self, mut spans: BumpVec<'a, Span>) -> &'a [Span] {
-        let kept = net::merge_in_place(&mut spans);
-        &spans.into_bump_slice()[..kept]
+    fn merged(&mut self, which: usize) -> &'a [Span] {
+        match net::merge_in_place(&mut self.scratch[which]) {
+            0 => &[],
+            kept => self.bump.alloc_slice_copy(&self.scratch[which][..kept]),
+        }
     }
 
     /// `*`, numbers and ranges. Anything else makes it all ports, in doubt.
     pub fn ports(&mut self, values: &[Value<'a>]) -> &'a [Span] {
-        let mut spans = BumpVec::new_in(self.bump);
+        self.scratch[0].clear();
         for item in values.iter().flat_map(|value| value.each()) {
             let span = self.word(item).and_then(|word| match word {
                 "*" => Some(net::ALL_PORTS),
                 _ => net::port_span(word.trim()).or_else(|| self.unsure(item)),
             });
-            spans.push(span.unwrap_or(net::ALL_PORTS));
+            self.scratch[0].push(span.unwrap_or(net::ALL_PORTS));
         }
-        self.merged(spans)
+        self.merged(0)
     }
 
     /// Addresses, prefixes and ranges; `*` for `any`; and anything else as a name.
     pub fn addresses(&mut self, values: &[Value<'a>], any: Addresses<'a>) -> Addresses<'a> {
-        let (mut spans, mut names) = ([BumpVec::new_in(self.bump), BumpVec::new_in(self.bump)], Vec::new());
-        let mut every = false;
+        self.scratch.iter_mut().for_each(Vec::clear);
+        let (mut names, mut every) = (Vec::new(), false);
         for item in values.iter().flat_map(|value| value.each()) {
             match self.note(item).scalar().map(|text| (text, Block::parse(text))) {
-                Some((_, Some(block))) => spans[usize::from(block.is_v6)].push(block.span),
+                Some((_, Some(block))) => self.scratch[usize::from(block.is_v6)].push(block.span),
                 Some(("*", _)) => every = true,
                 _ => names.push(self.name(item, NameKind::Opaque)),
             }
         }
-        let [v4, v6] = spans.map(|spans| self.merged(spans));
+        let (v4, v6) = (self.merged(0), self.merged(1));
         if every { any } else { Addresses { v4, v6, names: self.sorted(names), every } }
     }
 
@@ -136,8 +141,11 @@ impl<'a, 'o> Reader<'a, 'o> {
         let item = self.note(if item.is_map() { item.get("id") } else { item });
         match item.scalar() {
             // Azure's resource ids and host names are the same in any case.
-            Some(text) if (kind == NameKind::Host || text.starts_with('/')) && text.contains(char::is_uppercase) => {
-                Name { text: self.bump.alloc_str(&text.to_lowercase()), kind }
+            Some(text)
+                if (kind == NameKind::Host || text.starts_with('/'))
+                    && text.bytes().any(|byte| byte.is_ascii_uppercase()) =>
+            {
+                Name { text: self.bump.alloc_str(&text.to_ascii_lowercase()), kind }
             }
             Some(text) => Name { text, kind },
             None => Name::UNKNOWN,
@@ -145,7 +153,7 @@ impl<'a, 'o> Reader<'a, 'o> {
     }
 
     fn sorted(&self, mut names: Vec<Name<'a>>) -> &'a [Name<'a>] {
-        names.sort_unstable();
+        names.order();
         names.dedup();
         self.bump.alloc_slice_copy(&names)
     }

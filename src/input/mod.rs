@@ -7,6 +7,7 @@ mod refusal;
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use serde::de::IgnoredAny;
 
 use crate::plan::Document;
@@ -27,10 +28,17 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(Refusal::BinaryPlan);
     }
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text),
-        _ => Err(Refusal::NotText),
+    text(bytes).ok_or(Refusal::NotText)
+}
+
+/// `Encoding::decode` does this in one call, but brings the tables of every legacy encoding: 140 kB of the page's download.
+fn text(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    if encoding == UTF_8 {
+        return str::from_utf8(&bytes[mark..]).ok().map(Cow::Borrowed);
     }
+    let unit = if encoding == UTF_16LE { u16::from_le_bytes } else { u16::from_be_bytes };
+    char::decode_utf16(bytes[mark..].as_chunks().0.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
 /// Every plan in the text and everything that fails to be one, in order. The result is never empty.
@@ -186,5 +194,7 @@ pub const HEAD_BYTES: usize = 1024;
 
 /// Whether a file that was found in a folder, and not named by the user, is meant to be a plan.
 pub fn belongs_in_folder(name: &str, head: &[u8]) -> bool {
-    name.to_ascii_lowercase().ends_with(".json") || encoding_rs::UTF_8.decode(head).0.contains("\"format_version\"")
+    // The key is ASCII, so in UTF-16 it differs only by zero bytes.
+    let letters: Vec<_> = head.iter().copied().filter(|&byte| byte != 0).collect();
+    name.to_ascii_lowercase().ends_with(".json") || memchr::memmem::find(&letters, b"\"format_version\"").is_some()
 }

@@ -9,6 +9,7 @@ use crate::net::Block;
 use crate::plan::{Kind, Sides, Value};
 use crate::profiles::spelling::Spelling;
 use crate::profiles::{ASSIGNED_IDS, Empties, Field, Role};
+use crate::sorting::Sort;
 
 /// `values` differ, and are the members at `site` of `maps`.
 pub(super) fn dismissal(site: Site, values: Sides<Value>, maps: Sides<Value>) -> Option<Reason> {
@@ -79,7 +80,7 @@ fn texts(value: Value<'_>) -> Option<Vec<&str>> {
 fn canonical<'t>(spelling: Spelling, items: &[&'t str], unordered: bool) -> Vec<Cow<'t, str>> {
     let mut items: Vec<_> = items.iter().map(|item| spelling.canonical(item)).collect();
     if unordered {
-        items.sort_unstable();
+        items.order();
     }
     items
 }
@@ -136,7 +137,7 @@ fn respelled(site: Site, values: Sides<Value>) -> Option<Reason> {
         let mut items: Vec<_> =
             items.iter().map(|item| exact(item).map_or(item.to_string(), |b| b.to_string())).collect();
         if unordered {
-            items.sort_unstable();
+            items.order();
         }
         items
     };

@@ -1,12 +1,11 @@
 //! Compares two lists of blocks: pairs them, compares each pair, and finds the moves.
 
-use std::collections::BTreeMap;
-
 use super::pairing::Pairing;
 use super::scope::{Place, Scope, Site};
 use super::{Basis, Class, Element, Entry, List, Pair, Reason, compare, order, regroup, relocate};
 use crate::plan::{Sides, Value};
 use crate::profiles::{ASSIGNED_IDS, Field, INFERRED, Order, Role, Rules, Sdk};
+use crate::sorting::grouped;
 
 /// Whether both sides are lists of blocks, and at least one has any. Declared rules may also be unset or, where the
 /// profile says so, a lone block.
@@ -107,14 +106,11 @@ fn mark_moves(scope: Scope, list: &mut List, order: Order) {
         Order::Free if list.is_set && list.pairs.iter().any(|pair| pair.class().is_some()) => return,
         Order::Free => Some(Reason::Unordered),
         Order::ByPriority(path) => {
-            let mut ties = BTreeMap::<_, Vec<_>>::new();
-            for &at in &all {
-                let priorities = list.pairs[at].values().map(|value| value.at(path).scalar());
-                if priorities.before == priorities.after {
-                    ties.entry(priorities.after).or_default().push(at);
-                }
-            }
-            let moved: Vec<_> = ties.values().flat_map(|tie| out_of_order(&list.pairs, tie)).collect();
+            let priorities = all.iter().map(|&at| (list.pairs[at].values().map(|value| value.at(path).scalar()), at));
+            let ties = grouped(
+                priorities.filter(|(sides, _)| sides.before == sides.after).map(|(sides, at)| (sides.after, at)),
+            );
+            let moved: Vec<_> = ties.iter().flat_map(|(_, tie)| out_of_order(&list.pairs, tie)).collect();
             moved.into_iter().for_each(|at| list.pairs[at].moved = true);
             Some(Reason::PriorityDecides)
         }

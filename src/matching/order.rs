@@ -3,7 +3,11 @@
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashMapExt};
-use similar::{Algorithm, DiffOp};
+use similar::DiffOp;
+use similar::algorithms::{Capture, myers};
+
+use crate::report::Change;
+use crate::sorting::Sort;
 
 /// Myers' diff is quadratic at worst, so it only gets sequences up to this length.
 const MAX_EXACT: usize = 2000;
@@ -24,11 +28,8 @@ pub(crate) fn pair_equal<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<(usize,
     let mut repeats =
         || new.iter().any(|&number| seen.get_mut(number).is_some_and(|seen| std::mem::replace(seen, true)));
     if (numbers.len() < old.len() || repeats()) && old.len().max(new.len()) <= MAX_EXACT {
-        for op in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-            if let DiffOp::Equal { old_index, new_index, len } = op {
-                free[old_index..old_index + len].fill(false);
-                (0..len).for_each(|step| partners[new_index + step] = Some(old_index + step));
-            }
+        for (before, after) in myers(&old, &new) {
+            (free[before], partners[after]) = (false, Some(before));
         }
     }
     let (mut first, mut next) = (vec![None; old.len()], vec![None; old.len()]);
@@ -47,13 +48,20 @@ pub(crate) fn pair_equal<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<(usize,
     (0..head).map(|at| (at, at)).chain(middle).chain(end).collect()
 }
 
+fn myers(before: &[usize], after: &[usize]) -> Vec<(usize, usize)> {
+    let mut script = Capture::new();
+    let Ok(()) = myers::diff(&mut script, before, 0..before.len(), after, 0..after.len());
+    let runs = script.into_ops().into_iter().filter(|op| matches!(op, DiffOp::Equal { .. }));
+    runs.flat_map(|run| run.old_range().zip(run.new_range())).collect()
+}
+
 /// Marks a longest increasing subsequence of distinct `positions`, and among those one with the most that are `preferred`.
 pub(crate) fn steady(positions: &[usize], preferred: impl Fn(usize) -> bool) -> Vec<bool> {
     if positions.is_sorted() {
         return vec![true; positions.len()];
     }
     let mut sorted = positions.to_vec();
-    sorted.sort_unstable();
+    sorted.order();
     // A Fenwick tree of the best (length, preferred count, last item) among the chains that end below a position.
     let mut tree = vec![(0, 0, None); positions.len() + 1];
     let best_below = |tree: &[(usize, usize, Option<usize>)], rank: usize| {
@@ -82,6 +90,18 @@ pub(crate) fn common<T: Hash + Eq>(before: &[T], after: &[T]) -> Vec<(usize, usi
     let pairs = pair_equal(before, after);
     let kept = steady(&pairs.iter().map(|pair| pair.0).collect::<Vec<_>>(), |_| false);
     pairs.into_iter().zip(kept).filter_map(|(pair, kept)| kept.then_some(pair)).collect()
+}
+
+/// The edit script from one text to another, in lines or in words: what happens, at which index, to which piece.
+pub(crate) fn script<'t>(before: &[&'t str], after: &[&'t str]) -> Vec<(Change, usize, &'t str)> {
+    let (mut script, mut next) = (Vec::new(), (0, 0));
+    for (old, new) in common(before, after).into_iter().chain([(before.len(), after.len())]) {
+        script.extend((next.0..old).map(|at| (Change::Removed, at, before[at])));
+        script.extend((next.1..new).map(|at| (Change::Added, at, after[at])));
+        script.extend(after.get(new).map(|&piece| (Change::Unchanged, new, piece)));
+        next = (old + 1, new + 1);
+    }
+    script
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use super::scope::Scope;
 use super::{Basis, order, similarity};
 use crate::plan::{Sides, Value};
 use crate::profiles::Rules;
+use crate::sorting::Sort;
 
 pub(super) struct Pairing<'p, 'a, 'c> {
     pub scope: Scope<'a, 'c>,
@@ -58,6 +59,13 @@ impl<'p, 'a, 'c> Pairing<'p, 'a, 'c> {
     }
 
     fn by_content(&mut self, shallow: bool) {
+        // Most edits leave both ends of a list as they were, and comparing is cheaper than hashing.
+        let Sides { before, after } = self.items;
+        let head = before.iter().zip(after).take_while(|(b, a)| b.equals(**a)).count();
+        let tail =
+            before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(b, a)| b.equals(**a)).count();
+        (0..head).for_each(|at| self.link(at, at, Basis::Content));
+        (1..=tail).for_each(|back| self.link(before.len() - back, after.len() - back, Basis::Content));
         let scope = self.scope;
         self.by_key(Basis::Content, |_, element| Some(Walker { shallow, features: None }.block(&scope, element, 0)));
     }
@@ -124,7 +132,7 @@ impl<'p, 'a, 'c> Pairing<'p, 'a, 'c> {
                 }
                 numbers.push(name[stem.len()..end].parse::<u64>().ok()?);
             }
-            numbers.sort_unstable();
+            numbers.order();
             let steps_evenly = numbers.windows(3).all(|three| three[1] - three[0] == three[2] - three[1]);
             steps_evenly.then_some((pattern, *numbers.first()?))
         };

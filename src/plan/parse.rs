@@ -8,6 +8,7 @@ use serde::de::{self, DeserializeSeed, Deserializer as _, IgnoredAny, MapAccess,
 use serde_json::value::RawValue;
 
 use super::value::{Kind, Member, Value};
+use crate::sorting::Sort;
 
 /// The deepest nesting of lists and objects that a value may have.
 pub const MAX_DEPTH: usize = 256;
@@ -101,10 +102,14 @@ impl<'a> Builder<'a> {
         if self.members[start..].is_sorted_by(|a, b| a.0 < b.0) {
             return;
         }
-        let written = self.members.len();
-        let sorted: std::collections::BTreeMap<_, _> = self.members.drain(start..).collect();
-        self.members.extend(sorted);
-        self.repeated_keys |= self.members.len() < written;
+        let mut members = self.members.split_off(start);
+        let written = members.len();
+        // Of repeated keys the last one counts, as it does for most readers of JSON.
+        members.reverse();
+        members.order_by(|member| member.0);
+        members.dedup_by_key(|member| member.0);
+        self.repeated_keys |= members.len() < written;
+        self.members.extend(members);
     }
 }
 

@@ -14,6 +14,9 @@ struct Step<'p> {
 
 impl<'p> Step<'p> {
     fn first(path: &'p str) -> Self {
+        if !path.bytes().any(|byte| matches!(byte, b'.' | b'[')) {
+            return Self { key: path, filter: None, rest: None };
+        }
         let (step, rest) = path.split_once('.').map_or((path, None), |(step, rest)| (step, Some(rest)));
         match step.strip_suffix(']').and_then(|step| step.split_once('[')) {
             Some((key, filter)) => Self { key, filter: filter.split_once('='), rest },

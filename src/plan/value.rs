@@ -6,9 +6,10 @@ use bumpalo::Bump;
 
 pub(crate) type Member<'a> = (&'a str, Value<'a>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum Kind<'a> {
     /// The key is not there at all.
+    #[default]
     Absent,
     Null,
     Unknown,
@@ -21,7 +22,7 @@ pub(crate) enum Kind<'a> {
     Map(&'a [Member<'a>]),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Value<'a> {
     pub kind: Kind<'a>,
     /// Terraform's sensitive mask is `true` exactly here.

@@ -1,8 +1,7 @@
 //! Puts sections in the order in which to read them, the most dangerous first.
 
-use std::collections::BTreeMap;
-
 use crate::report::{Change, Class, Effect, Finding, Review, Rule, Section, Severity, Traffic};
+use crate::sorting::Sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Area {
@@ -88,14 +87,14 @@ impl Card {
     /// The worst first, and each once.
     pub fn findings<'r>(&self, review: &'r Review) -> Vec<&'r Finding> {
         let mut findings: Vec<_> = self.sections(review).flat_map(|section| &section.findings).collect();
-        findings.sort_by_key(|finding| (finding.severity, finding.code, finding.repeat));
+        findings.order_by(|finding| (finding.severity, finding.code, finding.repeat));
         findings.dedup_by(|later, earlier| later.repeat && later.cause == earlier.cause);
         findings
     }
 
     pub fn traffic<'r>(&self, review: &'r Review) -> Vec<&'r Traffic> {
         let mut lines: Vec<_> = self.sections(review).flat_map(|section| &section.traffic).collect();
-        lines.sort_by_key(|line| line.effect);
+        lines.order_by(|line| line.effect);
         lines
     }
 
@@ -119,9 +118,9 @@ pub fn cards(review: &Review) -> Vec<Card> {
     let handles =
         |area: Area| area.of(review).iter().enumerate().map(move |(index, section)| (Handle { area, index }, section));
     let group = |section: &Section| section.group.filter(|&group| group < review.groups.len());
-    let mut members = BTreeMap::<usize, Vec<Handle>>::new();
+    let mut members = vec![Vec::new(); review.groups.len()];
     for (handle, section) in handles(Area::Resources) {
-        group(section).into_iter().for_each(|group| members.entry(group).or_default().push(handle));
+        group(section).into_iter().for_each(|group| members[group].push(handle));
     }
     let areas = [Area::Groups, Area::Resources, Area::Invocations, Area::Outputs, Area::Deferred, Area::Drift];
     let all = areas
@@ -139,12 +138,11 @@ pub fn cards(review: &Review) -> Vec<Card> {
             (Area::Outputs, _) => Part::Outputs,
             _ => Part::Changes,
         };
-        let members =
-            (handle.area == Area::Groups).then(|| members.remove(&handle.index)).flatten().unwrap_or_default();
+        let members = if handle.area == Area::Groups { std::mem::take(&mut members[handle.index]) } else { Vec::new() };
         Card { part, handle, members }
     };
     let mut cards: Vec<_> = all.map(card).collect();
-    cards.sort_by_cached_key(|card| (card.part, card.danger(review), card.handle.of(review).plan));
+    cards.order_by(|card| (card.part, card.danger(review), card.handle.of(review).plan));
     cards
 }
 
@@ -155,7 +153,7 @@ pub fn findings<'r>(review: &'r Review, cards: &[Card]) -> Vec<(Handle, &'r Find
         card.findings(review).into_iter().filter(|finding| !finding.repeat).map(move |finding| (handle, finding))
     };
     let mut findings: Vec<_> = cards.iter().flat_map(own).collect();
-    findings.sort_by_key(|(_, finding)| (finding.severity, finding.code));
+    findings.order_by(|(_, finding)| (finding.severity, finding.code));
     findings
 }
 

@@ -4,7 +4,9 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::words;
+use crate::matching::order;
 use crate::report::{Change, Class, Column, Field, Rule, SENSITIVE, Shown, Table, Text, UNKNOWN};
+use crate::sorting::Sort;
 
 /// A cell shows this many of the items that stay, and counts the rest.
 const MAX_KEPT: usize = 4;
@@ -91,20 +93,11 @@ pub fn by_word(old: &str, new: &str) -> Option<Vec<Chip>> {
     {
         return None;
     }
-    let mut chips = Vec::new();
-    for op in similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new) {
-        let (tag, gone, come) = op.as_tag_tuple();
-        let runs = if tag == similar::DiffTag::Equal {
-            vec![(Change::Unchanged, &new[come])]
-        } else {
-            vec![(Change::Removed, &old[gone]), (Change::Added, &new[come])]
-        };
-        chips.extend(
-            runs.into_iter()
-                .filter(|run| !run.1.is_empty())
-                .map(|(change, words)| Chip { change, text: Shown::part(words.join(" ")) }),
-        );
-    }
+    let run = |words: &[(Change, usize, &str)]| Chip {
+        change: words[0].0,
+        text: Shown::part(words.iter().map(|word| word.2).collect::<Vec<_>>().join(" ")),
+    };
+    let chips: Vec<_> = order::script(&old, &new).chunk_by(|a, b| a.0 == b.0).map(run).collect();
     chips.iter().any(|chip| !chip.change.is_real()).then_some(chips)
 }
 
@@ -143,7 +136,7 @@ pub fn row<'r>(table: &Table, rule: &'r Rule) -> Row<'r> {
         let mut all: Vec<_> =
             before.iter().map(|item| class(&has, item, Change::Removed)).filter(|item| item.0.is_real()).collect();
         all.extend(after.iter().map(|item| class(&had, item, Change::Added)));
-        all.sort_by_key(|item| item.0 == Change::Added);
+        all.order_by(|item| item.0 == Change::Added);
         let is_whole = all.iter().any(|item| item.0.is_real())
             && all.iter().all(|item| item.1 != SENSITIVE && !item.1.ends_with('…'));
         others.retain(|field| !(is_whole && depth(field) == Some(0) && field.note.is_none() && field.lines.is_empty()));

@@ -1,7 +1,5 @@
 //! Which cards and rules a search and the filters leave in view.
 
-use std::collections::BTreeSet;
-
 use super::cards::Card;
 use super::search::{Index, Query};
 use crate::report::{Action, Change, Class, Code, Review, Rule, Section};
@@ -9,9 +7,9 @@ use crate::report::{Action, Change, Class, Code, Review, Rule, Section};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     pub query: Query,
-    /// Any of these. An empty set lets everything through.
-    pub kinds: BTreeSet<Change>,
-    pub codes: BTreeSet<Code>,
+    /// Any of these. An empty list lets everything through.
+    pub kinds: Vec<Change>,
+    pub codes: Vec<Code>,
 }
 
 /// The filter as it applies to one card.

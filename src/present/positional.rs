@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::words;
 use crate::report::{Rule, SENSITIVE, Section, Shown, Text};
+use crate::sorting::{Sort, distinct};
 
 #[derive(Debug, PartialEq)]
 pub struct Difference {
@@ -21,7 +22,7 @@ pub fn rebuild(section: &Section) -> [Value; 2] {
     let side = |own: &Option<Shown>, of: fn(&Rule) -> Option<(&Text, &Shown)>| {
         let mut whole = own.as_ref().map(Shown::tree).unwrap_or_default();
         let mut parts: Vec<_> = rules.iter().filter_map(|rule| of(rule)).collect();
-        parts.sort_by_cached_key(|(pointer, _)| pointer.raw().matches('/').count());
+        parts.order_by(|(pointer, _)| pointer.raw().matches('/').count());
         for (pointer, value) in parts {
             place(&mut whole, pointer.raw(), rules.len()).into_iter().for_each(|slot| *slot = value.tree());
         }
@@ -49,7 +50,7 @@ pub fn differences(section: &Section) -> Vec<Difference> {
     fn compare(path: &str, old: Option<&Value>, new: Option<&Value>, found: &mut Vec<Difference>) {
         match (old, new) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => {
-                let keys: std::collections::BTreeSet<_> = old.keys().chain(new.keys()).collect();
+                let keys = distinct(old.keys().chain(new.keys()).map(String::as_str));
                 let inside = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
                 keys.into_iter().for_each(|key| compare(&inside(key), old.get(key), new.get(key), found));
             }

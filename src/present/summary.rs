@@ -42,7 +42,7 @@ pub fn summary(review: &Review, cards: &[Card]) -> Summary {
         let title = worst.title.to_string();
         headline += &match title.split_at_checked(1) {
             Some((first, rest)) if worst.code == Code::OpensToInternet && counts.rules > 0 => {
-                format!(" {} {}{rest}.", if counts.rules == 1 { "It" } else { "One" }, first.to_lowercase())
+                format!(" {} {}{rest}.", if counts.rules == 1 { "It" } else { "One" }, first.to_ascii_lowercase())
             }
             _ => format!(" {title}."),
         };

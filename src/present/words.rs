@@ -1,7 +1,5 @@
 //! Short phrases for the parts of a report. Every one is safe to print.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
 use crate::count;
@@ -10,6 +8,7 @@ use crate::report::{
     Certainty, Change, Class, Effect, Field, Fold, Reason, SENSITIVE, Section, Shown, Text, Traffic, TrafficStatus,
     UNKNOWN,
 };
+use crate::sorting::grouped;
 
 pub fn effect(line: &Traffic) -> &'static str {
     if line.effect == Effect::Opened { "Newly allowed" } else { "No longer allowed" }
@@ -146,10 +145,7 @@ fn dismissal(reason: Reason, fields: &[String]) -> String {
 
 /// One line for each reason for which some of these fields are dismissed.
 pub fn dismissed(fields: &[Field]) -> Vec<(Change, String)> {
-    let mut by_reason = BTreeMap::<Reason, Vec<String>>::new();
-    for field in fields {
-        field.reason.into_iter().for_each(|reason| by_reason.entry(reason).or_default().push(path(&field.path)));
-    }
+    let by_reason = grouped(fields.iter().filter_map(|field| Some((field.reason?, path(&field.path)))));
     let line = |(reason, paths): (Reason, Vec<String>)| {
         let change = if reason.class() == Class::Noise { Change::Noise } else { Change::LikelyNoise };
         (change, format!("{} with {}", count(paths.len(), "attribute"), dismissal(reason, &paths)))

@@ -23,6 +23,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::plan::Value;
+use crate::sorting::distinct;
 pub(crate) use declare::{Empties, Family, Field, Form, Link, Model, Order, Profile, Role, Rules, Sdk, Shape};
 pub(crate) use schema::SchemaNode;
 
@@ -48,8 +49,7 @@ fn profiles() -> impl Iterator<Item = &'static Profile> {
 
 /// The resource types that have a profile, sorted.
 pub fn supported_types() -> Vec<&'static str> {
-    let types: std::collections::BTreeSet<_> = profiles().flat_map(|profile| profile.types).copied().collect();
-    types.into_iter().collect()
+    distinct(profiles().flat_map(|profile| profile.types).copied())
 }
 
 /// For a list of blocks that no profile declares.

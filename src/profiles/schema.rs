@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use crate::sorting::Sort;
 use memchr::memmem;
 
 static TABLE: LazyLock<Vec<(&str, &str)>> =
@@ -39,7 +40,7 @@ impl SchemaNode {
         for &(_, mut tree) in listed.into_iter().chain(UNLISTED.iter().filter(|entry| entry.0 == resource_type)) {
             let (node, mut names) = (root.get_or_insert_with(Self::default), Vec::new());
             node.read(&mut tree, &mut names);
-            names.sort_unstable();
+            names.order();
             names.dedup();
             node.sensitive_names
                 .extend(names.iter().map(|name| memmem::Finder::new(&format!("\"{name}\"")).into_owned()));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::net::{self, Block};
+use crate::sorting::Sort;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Spelling {
@@ -86,7 +87,7 @@ impl Spelling {
                     None => others.push(item.to_owned()),
                 }
             }
-            others.sort_unstable();
+            others.order();
             others.dedup();
             (spans.map(net::merged), others)
         };

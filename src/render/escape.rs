@@ -38,7 +38,8 @@ pub(super) fn code(text: impl Display) -> String {
 pub(super) fn prose(text: impl Display) -> String {
     let word = |word: &str| {
         let (core, end) = word.split_at(word.trim_end_matches(['.', ',', ';', ':']).len());
-        let is_plain = core.chars().all(|c| c.is_alphanumeric() || "-'/()…".contains(c)) && !core.starts_with("--");
+        let is_plain =
+            core.chars().all(|c| c.is_ascii_alphanumeric() || "-'/()…".contains(c)) && !core.starts_with("--");
         if is_plain { word.to_owned() } else { code(core) + end }
     };
     cut(text).split(' ').map(word).collect::<Vec<_>>().join(" ")

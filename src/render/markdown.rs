@@ -3,14 +3,13 @@
 //! The comment is made of pieces, each with a rank. They are admitted from the most important down until it is full,
 //! and a last line counts what was left out.
 
-use std::collections::BTreeMap;
-
 use super::escape::{code, fence, html, prose};
 use crate::present::cards::{self, Card, Part};
 use crate::present::cells::{self, Cell};
 use crate::present::sheets::{self, Sheet, SheetLine};
 use crate::present::{summary, words};
 use crate::report::{Change, Class, Effect, Field, Finding, Report, Rule, Section, Severity};
+use crate::sorting::{Sort, grouped};
 
 /// GitHub's limit for a comment.
 pub const MAX_MARKDOWN: usize = 65_536;
@@ -109,9 +108,9 @@ impl Comment<'_> {
     fn fit(self) -> String {
         const CLOSE: &str = "\n</details>\n\n";
         let mut order: Vec<_> = (0..self.pieces.len()).collect();
-        order.sort_by_key(|&at| self.pieces[at].rank);
+        order.order_by(|&at| self.pieces[at].rank);
         let (mut is_in, mut room, mut dropped) =
-            (vec![false; order.len()], MAX_MARKDOWN - ROOM_FOR_LAST_LINE, BTreeMap::<_, usize>::new());
+            (vec![false; order.len()], MAX_MARKDOWN - ROOM_FOR_LAST_LINE, Vec::new());
         let opens = |piece: &Piece| piece.text.starts_with("<details");
         for at in order {
             let piece = &self.pieces[at];
@@ -120,7 +119,7 @@ impl Comment<'_> {
             if is_in[at] {
                 room -= size;
             } else if let Some(noun) = piece.noun {
-                *dropped.entry(noun).or_default() += 1;
+                dropped.push((noun, ()));
                 // Once something ordinary does not fit, nothing less important may take its place.
                 room = if size < MAX_MARKDOWN / 16 { 0 } else { room };
             }
@@ -136,7 +135,8 @@ impl Comment<'_> {
         }
         text += open.map_or("", |_| CLOSE);
         if !dropped.is_empty() {
-            let counts: Vec<_> = dropped.into_iter().map(|(noun, number)| crate::count(number, noun)).collect();
+            let counts: Vec<_> =
+                grouped(dropped).into_iter().map(|(noun, all)| crate::count(all.len(), noun)).collect();
             text += &format!(
                 "\n**This comment is not the whole review.** Left out to fit its size limit: {}. `--format html` has everything.\n",
                 counts.join(", ")

@@ -10,6 +10,7 @@ use crate::plan::Document;
 use crate::profiles::Model;
 use crate::report::{Probe, Ruling, SENSITIVE, Text};
 use crate::say;
+use crate::sorting::Sort;
 use crate::traffic::{self, Endpoint, Packet, Rule, Verdict};
 
 /// The source ports that clients pick from.
@@ -31,7 +32,9 @@ impl Connection {
         fn endpoint(text: &str) -> Result<(Endpoint<'_>, Option<bool>), Text> {
             match Block::parse(text) {
                 Some(block) if block.span.0 == block.span.1 => Ok((Endpoint::Address(block.span.0), Some(block.is_v6))),
-                None if text.contains(char::is_alphabetic) && !text.contains("::") => Ok((Endpoint::Named(text), None)),
+                None if text.contains(|c: char| c.is_ascii_alphabetic()) && !text.contains("::") => {
+                    Ok((Endpoint::Named(text), None))
+                }
                 _ => Err("Give one IP address, or a tag, group or host name, for both source and destination.".into()),
             }
         }
@@ -80,7 +83,7 @@ pub(super) fn probe(engine: Engine, document: &Document, direction: Direction, p
         Some(Probe { firewall: name, before: rulings.before?, after: rulings.after? })
     };
     let mut probes: Vec<_> = firewalls::clusters(document, engine.catalog, true).iter().filter_map(probe).collect();
-    probes.sort_by_key(|probe| probe.before.verdict == probe.after.verdict);
+    probes.order_by(|probe| probe.before.verdict == probe.after.verdict);
     probes
 }
 

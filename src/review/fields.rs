@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::matching::{Delta, Entry, List, order};
 use crate::plan::{Kind, Sides, Value};
 use crate::profiles::spelling::Spelling;
-use crate::report::{Change, Class, Door, Field, Line, Reason, Text, Veil};
+use crate::report::{Class, Door, Field, Line, Reason, Text, Veil};
 use crate::say;
 
 /// Unchanged lines are shown this far around a changed one.
@@ -80,13 +80,7 @@ fn changed(door: Door, entry: &Entry, path: Text, veil: &Veil) -> Field {
 
 fn lines(door: Door, texts: Sides<&str>) -> Vec<Line> {
     let Sides { before, after } = texts.map(|text| text.split('\n').collect::<Vec<_>>());
-    let (mut script, mut next) = (Vec::new(), Sides::new(0, 0));
-    for (old, new) in order::common(&before, &after).into_iter().chain([(before.len(), after.len())]) {
-        script.extend((next.before..old).map(|at| (Change::Removed, at, before[at])));
-        script.extend((next.after..new).map(|at| (Change::Added, at, after[at])));
-        script.extend(after.get(new).map(|&line| (Change::Unchanged, new, line)));
-        next = Sides::new(old + 1, new + 1);
-    }
+    let script = order::script(&before, &after);
     let is_near = |at: usize| {
         script[at.saturating_sub(CONTEXT_LINES)..]
             .iter()

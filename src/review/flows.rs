@@ -7,6 +7,7 @@ use crate::firewalls::{Direction, Firewall, Member, Origin};
 use crate::plan::{Action, Sides};
 use crate::profiles::Model;
 use crate::report::{Certainty, Door, Effect, SENSITIVE, Text, Traffic, TrafficStatus, Veil};
+use crate::sorting::Sort;
 use crate::traffic::{self, Budget, Doubt, Flow, Name, Rule, Shadow, Spent, Verdict};
 
 /// A line names at most this many of the things that it depends on.
@@ -167,7 +168,7 @@ impl<'n, 'a> Analysis<'n, 'a> {
                 }
             }
         }
-        lines.sort_by_key(|(_, line)| line.effect);
+        lines.order_by(|(_, line)| line.effect);
         lines
     }
 

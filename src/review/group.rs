@@ -1,7 +1,5 @@
 //! Matches the standalone rules of one firewall with each other, to tell the net effect from what Terraform does.
 
-use std::collections::BTreeMap;
-
 use bumpalo::Bump;
 
 use super::Engine;
@@ -13,6 +11,7 @@ use crate::plan::{Action, Sides, Value};
 use crate::profiles::{ASSIGNED_IDS, Field, Form, Role, Rules};
 use crate::report::{Change, Class, Section, Text, Veil};
 use crate::say;
+use crate::sorting::grouped;
 
 pub(super) struct Joined {
     pub section: Section,
@@ -21,17 +20,14 @@ pub(super) struct Joined {
 
 /// `None` unless Terraform acts on a standalone rule.
 pub(super) fn join<'a>(engine: Engine, bump: &'a Bump, cluster: &Cluster, members: &[Member<'a>]) -> Option<Joined> {
-    let mut by_type = BTreeMap::<&str, (&'static Rules, Vec<usize>)>::new();
-    for (at, member) in members.iter().enumerate() {
-        if let Form::Rule(rules) = member.link.form {
-            by_type.entry(&member.resource.change.resource_type).or_insert((rules, Vec::new())).1.push(at);
-        }
-    }
-    by_type.values().flat_map(|(_, all)| all).find(|&&at| members[at].resource.action != Action::NoOp)?;
+    let rules_of = |at: usize| if let Form::Rule(rules) = members[at].link.form { Some(rules) } else { None };
+    let standalone = || (0..members.len()).filter(|&at| rules_of(at).is_some());
+    standalone().find(|&at| members[at].resource.action != Action::NoOp)?;
 
     let (door, mut rows) = (engine.door, Rows::new(engine));
     let (mut listed, mut shifts) = (Vec::new(), Vec::new());
-    for (kind, (rules, all)) in by_type {
+    for (kind, all) in grouped(standalone().map(|at| (&*members[at].resource.change.resource_type, at))) {
+        let (rules, profile) = (rules_of(all[0])?, members[all[0]].resource.profile);
         let (mut owners, mut items) = (Sides::<Vec<usize>>::default(), Sides::<Vec<Value>>::default());
         for at in all {
             let (member, Sides { before, after }) = (&members[at], members[at].values);
@@ -47,10 +43,7 @@ pub(super) fn join<'a>(engine: Engine, bump: &'a Bump, cluster: &Cluster, member
                 items.after.push(content(value));
             }
         }
-        let (knowledge, profile) = (
-            engine.catalog.get(kind),
-            members[owners.before.first().or(owners.after.first()).copied()?].resource.profile,
-        );
+        let knowledge = engine.catalog.get(kind);
         let context = Context {
             is_group: true,
             ..Context::new(bump, &knowledge, profile, door.0, Sides::new(Value::ABSENT, Value::ABSENT))

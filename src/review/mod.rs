@@ -13,6 +13,7 @@ mod wording;
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 use crate::input::{self, Refusal};
@@ -63,11 +64,14 @@ struct Engine<'e> {
 impl<'a> Plans<'a> {
     pub fn read(sources: &'a [Source<'a>]) -> Self {
         let (mut read, catalog, mut gathered) = (Vec::new(), Catalog::default(), Gathered::default());
+        let (mut uses, mut numbers) = (HashMap::<&str, usize>::default(), HashMap::<&str, usize>::default());
+        sources.iter().for_each(|source| *uses.entry(source.name).or_default() += 1);
         for (source, Source { name, text, .. }) in sources.iter().enumerate() {
             let documents =
                 text.as_ref().map_or_else(|refusal| vec![Err(refusal.clone())], |text| input::documents(text));
-            let (several, text) = (documents.len() > 1, text.as_deref().unwrap_or_default());
-            for (number, document) in (1..).zip(documents) {
+            let (several, text) = (documents.len() > 1 || uses[name] > 1, text.as_deref().unwrap_or_default());
+            for document in documents {
+                let number = numbers.entry(*name).and_modify(|number| *number += 1).or_insert(1);
                 let outcome = document.and_then(|document| {
                     gathered.add_plan(&document, &catalog).map_err(|value| Refusal::unreadable(text, value))?;
                     Ok((document, text))
@@ -134,7 +138,9 @@ impl<'a> Plans<'a> {
 }
 
 pub(crate) fn sha256(bytes: &[u8]) -> Text {
-    let hex = Sha256::digest(bytes).iter().fold(String::new(), |mut hex, byte| {
+    // In one long call a browser would never swap in the optimised code.
+    let digest = bytes.chunks(1 << 14).fold(Sha256::new(), Sha256::chain_update).finalize();
+    let hex = digest.iter().fold(String::new(), |mut hex, byte| {
         _ = write!(hex, "{byte:02x}");
         hex
     });

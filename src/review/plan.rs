@@ -1,7 +1,5 @@
 //! Reviews one plan, a firewall or a resource at a time, so that only its values are in memory.
 
-use std::collections::BTreeMap;
-
 use bumpalo::Bump;
 
 use super::flows::Analysis;
@@ -18,15 +16,20 @@ use crate::report::{Class, Detail, Plan, Review, Section, Text};
 
 /// Adds the plan to `review`, or nothing of it.
 pub(super) fn add(engine: Engine, name: &str, document: &Document, review: &mut Review) -> Result<(), Unreadable> {
-    let mut run =
-        Run { engine, document, sections: BTreeMap::new(), groups: Vec::new(), first_group: review.groups.len() };
+    let mut run = Run {
+        engine,
+        document,
+        sections: vec![None; document.changes().len()],
+        groups: Vec::new(),
+        first_group: review.groups.len(),
+    };
     let mut bump = Bump::new();
     for cluster in firewalls::clusters(document, engine.catalog, false) {
         run.firewall(&bump, &cluster)?;
         bump.reset();
     }
     for (index, change) in document.changes().iter().enumerate() {
-        if change.is_notable() && !run.sections.contains_key(&index) {
+        if change.is_notable() && run.sections[index].is_none() {
             run.section_of(&bump, &load(engine, &bump, document, index, change)?);
             bump.reset();
         }
@@ -43,11 +46,11 @@ pub(super) fn add(engine: Engine, name: &str, document: &Document, review: &mut 
         timestamp: document.timestamp.as_deref().map(|timestamp| engine.door.text(timestamp)),
         sha256: None,
         notices: notes::notices(engine.door, document),
-        untouched: document.changes().len() - run.sections.len(),
+        untouched: run.sections.iter().filter(|section| section.is_none()).count(),
         has_firewalls: document.changes().iter().any(has_model),
     });
     let of_plan = |section| Section { plan, ..section };
-    review.resources.extend(run.sections.into_values().map(of_plan));
+    review.resources.extend(run.sections.into_iter().flatten().map(|section| of_plan(*section)));
     review.groups.extend(run.groups.into_iter().map(of_plan));
     review.outputs.extend(outputs.into_iter().map(of_plan));
     review.invocations.extend(invocations.into_iter().map(of_plan));
@@ -89,7 +92,7 @@ struct Run<'e, 'p> {
     engine: Engine<'e>,
     document: &'e Document<'p>,
     /// By index into `resource_changes`.
-    sections: BTreeMap<usize, Section>,
+    sections: Vec<Option<Box<Section>>>,
     groups: Vec<Section>,
     first_group: usize,
 }
@@ -114,7 +117,7 @@ impl<'e> Run<'e, '_> {
         }
         let status = analysis.as_ref().and_then(Analysis::status);
         for member in &members {
-            let Some(section) = self.sections.get_mut(&member.resource.index) else { continue };
+            let Some(section) = &mut self.sections[member.resource.index] else { continue };
             let is_standalone = matches!(member.link.form, Form::Rule(_));
             if section.verdict == Class::Changed
                 && (is_standalone || section.rules.iter().any(|rule| rule.is_notable()))
@@ -133,7 +136,8 @@ impl<'e> Run<'e, '_> {
 
     fn section_of<'a>(&mut self, bump: &'a Bump, resource: &Loaded<'a>) -> &mut Section {
         let engine = self.engine;
-        self.sections.entry(resource.index).or_insert_with(|| resource_section(engine, bump, resource, Stage::Planned))
+        self.sections[resource.index]
+            .get_or_insert_with(|| Box::new(resource_section(engine, bump, resource, Stage::Planned)))
     }
 
     fn drift(&self, bump: &mut Bump) -> Result<Vec<Section>, Unreadable> {
@@ -143,7 +147,7 @@ impl<'e> Run<'e, '_> {
         };
         let marked =
             self.document.changes().iter().filter(|_| !self.document.resource_drift.is_empty()).filter(is_marked);
-        let marked: BTreeMap<_, _> =
+        let marked: foldhash::HashMap<_, _> =
             marked.map(|change| (change.previous_address.as_deref().unwrap_or(&change.address), change)).collect();
         let mut sections = Vec::new();
         for change in &self.document.resource_drift {

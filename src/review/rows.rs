@@ -10,6 +10,7 @@ use crate::plan::{Sides, Value};
 use crate::profiles::{INFERRED, Order, Rules};
 use crate::report::{Change, Class, Detail, Field, Fold, Move, Reason, Rule, Section, Text, Veil};
 use crate::say;
+use crate::sorting::Sort;
 
 const MAX_FOLD_FIELDS: usize = 4;
 const MAX_PASSED: usize = 4;
@@ -117,7 +118,7 @@ impl<'e> Rows<'e> {
     }
 
     pub fn finish(mut self, rules: Vec<Rule>) -> Section {
-        self.folds.sort_by_key(|fold| (fold.change, fold.reason));
+        self.folds.order_by(|fold| (fold.change, fold.reason));
         let Self { tables, folds, marked_by_terraform, .. } = self;
         Section { tables: tables.finish(), rules, folds, marked_by_terraform, ..Section::default() }
     }
@@ -445,7 +446,7 @@ fn in_evaluation_order<'l, 'a>(list: &'l List<'a>, covered: bool) -> Vec<&'l Pai
     let mut pairs: Vec<_> = list.pairs.iter().collect();
     let by_number = list.rules.filter(|rules| matches!(rules.order, Order::Free | Order::ByPriority(_)) && !covered);
     if let Some(number) = by_number.and_then(|rules| rules.numbers.first()) {
-        pairs.sort_by_cached_key(|pair| {
+        pairs.order_by(|pair| {
             let rule = pair.after.or(pair.before).map_or(Value::ABSENT, |element| element.value);
             let open = |value: Value<'a>| if value.hidden { Value::ABSENT } else { value };
             let direction = if rule.get("properties").is_map() {

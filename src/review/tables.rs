@@ -6,6 +6,7 @@ use crate::matching::List;
 use crate::plan::Value;
 use crate::profiles::{ASSIGNED_IDS, Field, INFERRED, Shape};
 use crate::report::{Column, Door, Table, Text};
+use crate::sorting::{Sort, distinct};
 
 const MAX_INFERRED_COLUMNS: usize = 6;
 
@@ -43,8 +44,13 @@ impl Tables {
             });
             self.0.len() - 1
         });
+        let keys = used_keys(list);
         for (_, path, used) in self.0[at].declared.iter_mut().filter(|column| !column.2) {
-            *used = elements(list).any(|element| !element.at(path).is_zero() || element.at(path).integer().is_some());
+            let is_set = |value: Value| !value.is_zero() || value.integer().is_some();
+            *used = keys
+                .iter()
+                .any(|key| path.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+                && elements(list).any(|element| is_set(element.at(path)));
         }
         at
     }
@@ -77,6 +83,17 @@ fn elements<'l, 'a>(list: &'l List<'a>) -> impl Iterator<Item = Value<'a>> + 'l 
     list.pairs.iter().flat_map(|pair| [pair.after, pair.before]).flatten().map(|element| element.value)
 }
 
+/// The keys that are set in some element. Elements mostly have the same key at the same place, which spares a search.
+fn used_keys<'a>(list: &List<'a>) -> Vec<&'a str> {
+    let (mut by_place, mut keys) = ([""; 32], Vec::new());
+    for (place, &(key, value)) in elements(list).flat_map(|element| element.members().iter().enumerate()) {
+        if !value.is_blank() && std::mem::replace(&mut by_place[place % 32], key) != key {
+            keys.push(key);
+        }
+    }
+    distinct(keys)
+}
+
 fn declare(fields: &[Field], prefix: &str, columns: &mut Vec<(&'static str, String, bool)>) {
     for field in fields {
         match (field.column, field.shape) {
@@ -92,7 +109,7 @@ fn infer(door: Door, list: &List, names: &[&str]) -> Vec<Column> {
     let sample: Vec<_> = elements(list).take(SAMPLE).collect();
     let label = sample.first().and_then(|first| names.iter().find(|name| !first.get(name).is_blank()));
     let mut keys: Vec<_> = sample.iter().flat_map(|element| element.members()).map(|member| member.0).collect();
-    keys.sort_unstable();
+    keys.order();
     keys.dedup();
     keys.retain(|key| {
         Some(key) != label && (label.is_none() || !ASSIGNED_IDS.contains(key)) && !key.ends_with("_id")
@@ -107,9 +124,9 @@ fn infer(door: Door, list: &List, names: &[&str]) -> Vec<Column> {
         .map(|key| (std::cmp::Reverse(variety(key)), key))
         .filter(|(variety, _)| variety.0 > 0)
         .collect();
-    ranked.sort_unstable();
+    ranked.order();
     ranked.truncate(MAX_INFERRED_COLUMNS);
-    ranked.sort_unstable_by_key(|(_, key)| *key);
+    ranked.order_by(|(_, key)| *key);
     ranked
         .into_iter()
         .map(|(_, key)| Column { title: door.text(key), paths: vec![door.pointer(&Text::default(), key)] })

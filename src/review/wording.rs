@@ -1,13 +1,12 @@
 //! Says a flow in a line: "tcp/22 from any except 10.20.0.0/24", and not two dozen prefixes.
 
-use std::collections::BTreeSet;
-
 use super::Names;
 use crate::firewalls::Direction;
 use crate::net::{self, Block, Span};
 use crate::profiles::Model;
 use crate::report::{Text, Traffic};
 use crate::say;
+use crate::sorting::distinct;
 use crate::traffic::{Cells, Flow};
 
 /// A list in a summary has at most this many items. The line's own lists have all of them.
@@ -72,10 +71,8 @@ pub(super) fn describe(names: Names, flow: &Flow, line: &Traffic) -> Vec<Traffic
     let within = flow.hinges.iter().filter(|hinge| {
         unsure.is_some_and(|decider| decider.verdict == hinge.verdict) && hinge.packets.names().next().is_some()
     });
-    let within: BTreeSet<_> = within.flat_map(|hinge| names.conditions(hinge)).map(|name| name.to_string()).collect();
-    rest.extend(
-        (!within.is_empty()).then(|| format!(", only where it involves {}", few(within.into_iter().collect()))),
-    );
+    let within = distinct(within.flat_map(|hinge| names.conditions(hinge)).map(|name| name.to_string()));
+    rest.extend((!within.is_empty()).then(|| format!(", only where it involves {}", few(within))));
     rest.extend(line.translated_to.as_ref().map(|target| format!(", translated to {target}")));
 
     let line_for = |(protocols, is_icmp): (Vec<Span>, bool)| Traffic {

@@ -6,7 +6,8 @@
 
 mod gather;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::contiguous::NFA;
 use bumpalo::Bump;
 
 use crate::plan::{Kind, Masks, Sides, Unreadable, Value};
@@ -21,7 +22,7 @@ pub(crate) enum Secrets {
     Revealed,
     /// Only marked and flagged values are hidden, since none of them is distinctive enough to look for.
     Marked,
-    Copied(AhoCorasick),
+    Copied(Box<NFA>),
     /// There are too many secrets to search for, so any text may be one.
     Everything,
 }
@@ -31,9 +32,10 @@ impl Secrets {
         if patterns.is_empty() {
             return Self::Marked;
         }
-        let mut builder = AhoCorasick::builder();
-        builder.kind(Some(AhoCorasickKind::ContiguousNFA)).dense_depth(2);
-        builder.build(patterns).map_or(Self::Everything, Self::Copied)
+        NFA::builder()
+            .prefilter(false)
+            .build(patterns)
+            .map_or(Self::Everything, |patterns| Self::Copied(Box::new(patterns)))
     }
 
     pub fn found_in(&self, text: &str) -> bool {
@@ -44,7 +46,8 @@ impl Secrets {
         };
         let in_word =
             |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
-        patterns.find_overlapping_iter(text).any(|found| {
+        let Ok(mut matches) = patterns.try_find_overlapping_iter(text.into()) else { return true };
+        matches.any(|found| {
             found.len() >= DISTINCTIVE_LENGTH || !(in_word(found.start().checked_sub(1)) || in_word(Some(found.end())))
         })
     }

@@ -11,6 +11,7 @@ use super::{Budget, Cells, Doubt, Rule, Spent, Verdict, families};
 use crate::matching::order;
 use crate::net::Span;
 use crate::plan::Sides;
+use crate::sorting::Sort;
 
 /// A flow names at most this many of the rules that it hinges on.
 const MAX_HINGES: usize = 8;
@@ -142,7 +143,7 @@ fn flows<'a>(chain: &[Rule], judge: &mut Judge<'_, 'a>, budget: &mut Budget) -> 
             }
         }
     }
-    labelled.sort_by_key(|(label, flow)| {
+    labelled.order_by(|(label, flow)| {
         let outcome = judge.outcomes[*label as usize].0;
         let is_marginal = flow.deciders.both().iter().any(|rule| rule.packets.doubt == Some(Doubt::Portless));
         (flow.effect, is_marginal, if flow.effect == Effect::Opened { outcome.after } else { outcome.before })

@@ -127,6 +127,7 @@ impl<'s, 'a, V: Visitor> Sweep<'s, 'a, V> {
         Ok(())
     }
 
+    #[expect(clippy::disallowed_methods, reason = "a hot loop")]
     fn split_numbers(
         &mut self,
         dimension: usize,

@@ -11,7 +11,7 @@ use super::connection::Answer;
 use super::engine::Engine;
 use super::intake::{self, Picked};
 use super::model::{Model, Ptr};
-use super::review::ReviewView;
+use super::review::{self, ReviewView};
 use super::sharing::Sharing;
 use super::worker::{Reply, Task};
 use super::{browser, welcome};
@@ -112,6 +112,12 @@ impl Component for App {
                     vec!["The file that this link names is not there. It must be hosted beside the app.".into()]
             }
             Message::Navigated => self.follow_address(context),
+            Message::Replied((_, Reply::Rehearsal(report))) => {
+                if self.jobs == 0 {
+                    review::rehearse(report);
+                }
+                return false;
+            }
             Message::Replied((job, reply)) => self.receive(job, reply),
             Message::Died => {
                 self.errors = vec!["The engine stopped, perhaps for lack of memory, so that review is not complete. You can open another file.".into()];
@@ -215,7 +221,7 @@ impl App {
             .map(Text::to_string);
         let planned = files
             .iter()
-            .map(|picked| picked.file.last_modified().to_string())
+            .map(|picked| (picked.file.last_modified() as u64).to_string())
             .chain(digests)
             .collect::<Vec<_>>()
             .join(" ");
@@ -265,7 +271,8 @@ impl App {
                 if let Some(reading) = &self.reading {
                     <div class="reading" role="status">
                         <span>{if reading.percent < 100 { "Reading" } else { "Matching rules" }}</span>
-                        <progress aria-label="Progress" max="100" value={(reading.percent % 100 > 0).then(|| reading.percent.to_string())}/>
+                        // Reading is about half of the work. A bar without a value would animate, at the worker's expense.
+                        <progress aria-label="Progress" max="100" value={(reading.percent / 2).to_string()}/>
                         <button onclick={link.callback(|_| Message::Cancel)}>{"Cancel"}</button>
                     </div>
                 }

@@ -1,7 +1,6 @@
 //! The few things that the page asks of the browser.
 
-use std::collections::BTreeSet;
-
+use foldhash::HashSet;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use wasm_bindgen::prelude::*;
@@ -81,7 +80,7 @@ pub(super) fn element(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok()??.dyn_into().ok()
 }
 
-pub(super) fn stored_ticks() -> BTreeSet<Key> {
+pub(super) fn stored_ticks() -> HashSet<Key> {
     let stored = window().local_storage().ok().flatten().and_then(|storage| storage.get_item(TICKS).ok()?);
     stored.unwrap_or_default().split(' ').filter_map(|key| Key::from_str_radix(key, 16).ok()).collect()
 }

@@ -10,6 +10,7 @@ use crate::present::cards::Handle;
 use crate::present::cells::{self, Chip};
 use crate::present::{ticks, words};
 use crate::report::{Change, Class, Field, Line, Rule, Shown, Text};
+use crate::sorting::Sort;
 
 /// A field that is the same on both sides, or that is on one only: its name, and its value before and after.
 type Plain = (String, Option<Text>, Option<Text>);
@@ -20,7 +21,7 @@ pub(super) fn head(first: &'static str) -> Html {
 
 pub(super) fn rule(view: &View, handle: Handle, rule: &Rule) -> Html {
     let mut differing: Vec<_> = rule.fields.iter().collect();
-    differing.sort_by_key(|field| std::cmp::Reverse(field.change));
+    differing.order_by(|field| std::cmp::Reverse(field.change));
     let (raw, section) = (Switch::rule(handle, "raw", rule), handle.of(&view.model));
     let is_raw = view.is_on(&raw, false);
     let place = |side: &Option<Text>| side.as_ref().map_or_else(|| "none".to_owned(), Text::to_string);

@@ -1,5 +1,6 @@
 //! The ways in which files arrive: picked, dropped, pasted, or in a dropped folder.
 
+use crate::sorting::Sort;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
 use js_sys::{Array, Promise};
@@ -109,7 +110,7 @@ fn dropped(data: &DataTransfer, on_files: Callback<Vec<Picked>>) {
                 .or_else(|| Some(Picked::made(&name, &"".into()).pop()?.file));
             files.extend(file.map(|file| Picked { name, file, in_folder: true }));
         }
-        files.sort_by(|a, b| a.name.cmp(&b.name));
+        files.order_by(|picked| picked.name.clone());
         on_files.emit(files);
     });
 }

@@ -42,14 +42,15 @@ impl Place {
 
 #[function_component]
 fn Lazy(props: &Props) -> Html {
-    let (node, is_near, measured) = (use_node_ref(), use_state_eq(|| props.starts_shown), use_mut_ref(|| None::<f64>));
+    let (node, is_near, measured) =
+        (use_node_ref(), use_state_eq(|| props.starts_shown), use_mut_ref(|| None::<usize>));
     use_effect_with((), {
         let (node, is_near, measured) = (node.clone(), is_near.setter(), measured.clone());
         move |()| {
             let callback = Closure::<dyn Fn(Array)>::new(move |entries: Array| {
                 let entry: IntersectionObserverEntry = entries.at(-1).unchecked_into();
                 if !entry.is_intersecting() && !entry.target().has_attribute("data-held-place") {
-                    *measured.borrow_mut() = Some(entry.bounding_client_rect().height());
+                    *measured.borrow_mut() = Some(entry.bounding_client_rect().height().round() as usize);
                 }
                 is_near.set(entry.is_intersecting());
             });
@@ -66,7 +67,7 @@ fn Lazy(props: &Props) -> Html {
     let is_shown = *is_near || props.is_held;
     // The content security policy refuses a style attribute, but not the same thing set from a script.
     use_effect({
-        let (node, height) = (node.clone(), measured.borrow().unwrap_or(props.height as f64));
+        let (node, height) = (node.clone(), measured.borrow().unwrap_or(props.height));
         move || {
             let style = node.cast::<web_sys::HtmlElement>().map(|element| element.style());
             style.iter().for_each(|style| {

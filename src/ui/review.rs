@@ -13,7 +13,7 @@ use super::{browser, card, finding, keyboard, side, toolbar};
 use crate::count;
 use crate::present::cards::Part;
 use crate::present::ticks;
-use crate::report::{Detail, NoticeKind};
+use crate::report::{Detail, NoticeKind, Report};
 use crate::review::Connection;
 
 /// A review with no more cards and changes than these is drawn whole.
@@ -89,6 +89,30 @@ pub(super) fn ReviewView(props: &Props) -> Html {
             </div>
             {keyboard::help()}
         </>
+    }
+}
+
+/// Draws a review out of sight, and throws it away.
+pub(super) fn rehearse(report: Report) {
+    let model = Ptr::new(Model::masked(Rc::new(report), String::new()));
+    let props = Props {
+        model,
+        is_shared: false,
+        is_printing: false,
+        anchor: None,
+        answer: Answer::None,
+        on_reveal: None,
+        on_test: None,
+    };
+    if let Ok(nowhere) = gloo::utils::document().create_element("div") {
+        let drawn = yew::Renderer::<ReviewView>::with_root_and_props(nowhere.clone(), props).render();
+        let lay_out = move || {
+            // Laying it out once loads the fonts. It is gone again before the browser paints.
+            _ = gloo::utils::body().append_child(&nowhere).map(|_| nowhere.client_height());
+            nowhere.remove();
+            drawn.destroy();
+        };
+        Timeout::new(0, lay_out).forget();
     }
 }
 

@@ -1,6 +1,5 @@
 //! The list of resources, by plan and by module.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use yew::prelude::*;
@@ -22,7 +21,7 @@ enum Entry {
 
 pub(super) fn view(view: &View, shown: &[usize]) -> Html {
     let model = &view.model;
-    let (mut groups, mut order) = (Vec::<(String, Vec<usize>)>::new(), BTreeMap::new());
+    let (mut groups, mut order) = (Vec::<(String, Vec<usize>)>::new(), foldhash::HashMap::default());
     for &at in shown.iter().filter(|&&at| model.cards[at].part != Part::QuietDrift && !view.is_printing) {
         let (part, section) = (model.cards[at].part, model.section(at));
         let module = if part == Part::Changes { words::address(section).module } else { String::new() };

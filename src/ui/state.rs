@@ -1,9 +1,9 @@
 //! What the reviewer has opened, filtered and ticked. It lives here and not in the components, which come and go
 //! as they scroll into view.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use yew::prelude::*;
 
 use super::browser;
@@ -17,7 +17,7 @@ use crate::report::{Change, Code, Rule};
 const PAGE: usize = 200;
 
 /// Something that opens and closes. It names the same thing in a brief review as in the full one.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Switch {
     handle: Option<Handle>,
     part: &'static str,
@@ -47,11 +47,11 @@ impl Switch {
 pub(super) struct State {
     pub typed: String,
     pub filter: Filter,
-    switches: BTreeMap<Switch, bool>,
-    pages: BTreeMap<Switch, usize>,
+    /// Zero is off. For a long list, it is how often more was asked for.
+    switches: HashMap<Switch, usize>,
     /// What "Expand all" or "Collapse all" last said.
     all: Option<bool>,
-    pub ticks: Rc<BTreeSet<Key>>,
+    pub ticks: Rc<HashSet<Key>>,
     pub ticks_are_unsaved: bool,
     /// The card to scroll to, the rule in it, and how often the reviewer has jumped.
     pub target: Option<(Handle, Option<Switch>, u32)>,
@@ -69,9 +69,10 @@ pub(super) enum Act {
     Jump(Handle, Option<Switch>),
 }
 
-fn flip<T: Ord>(set: &mut BTreeSet<T>, item: T) {
-    if !set.remove(&item) {
-        set.insert(item);
+fn flip<T: PartialEq>(set: &mut Vec<T>, item: T) {
+    match set.iter().position(|other| *other == item) {
+        Some(at) => _ = set.remove(at),
+        None => set.push(item),
     }
 }
 
@@ -96,8 +97,8 @@ impl Reducible for State {
             Act::Kind(kind) => flip(&mut state.filter.kinds, kind),
             Act::Finding(code) => flip(&mut state.filter.codes, code),
             Act::ClearFilter => (state.filter, state.typed) = Default::default(),
-            Act::Set(switch, on) => _ = state.switches.insert(switch, on),
-            Act::More(switch) => *state.pages.entry(switch).or_default() += 1,
+            Act::Set(switch, on) => _ = state.switches.insert(switch, on.into()),
+            Act::More(switch) => *state.switches.entry(switch).or_default() += 1,
             Act::All(open) => {
                 state.switches.retain(|switch, _| !matches!(switch.part, "card" | "rule"));
                 state.all = Some(open);
@@ -108,9 +109,9 @@ impl Reducible for State {
                 keys.into_iter().for_each(|key| _ = if ticked { ticks.insert(key) } else { ticks.remove(&key) });
             }
             Act::Jump(handle, rule) => {
-                state.switches.extend(
-                    [Switch::card(handle, "card")].into_iter().chain(rule.clone()).map(|switch| (switch, true)),
-                );
+                state
+                    .switches
+                    .extend([Switch::card(handle, "card")].into_iter().chain(rule.clone()).map(|switch| (switch, 1)));
                 state.target = Some((handle, rule, state.target.map_or(0, |target| target.2 + 1)));
             }
         }
@@ -135,7 +136,7 @@ impl View {
     }
 
     pub fn is_on(&self, switch: &Switch, otherwise: bool) -> bool {
-        self.state.switches.get(switch).copied().unwrap_or(otherwise)
+        self.state.switches.get(switch).map_or(otherwise, |&on| on > 0)
     }
 
     /// For the switches that "Expand all" and "Collapse all" work.
@@ -151,7 +152,7 @@ impl View {
 
     /// How many of `total` items to show, and the button that shows more.
     pub fn paged(&self, switch: Switch, first: usize, total: usize) -> (usize, Html) {
-        let shown = first + PAGE * self.state.pages.get(&switch).copied().unwrap_or(0);
+        let shown = first + PAGE * self.state.switches.get(&switch).copied().unwrap_or(0);
         if self.is_printing || total <= shown + 2 {
             return (total, Html::default());
         }

@@ -1,7 +1,5 @@
 //! Search, filters and progress.
 
-use std::collections::BTreeMap;
-
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -12,6 +10,7 @@ use crate::present::cards;
 use crate::present::filter::own_change;
 use crate::present::ticks;
 use crate::report::{Change, Code, Detail};
+use crate::sorting::grouped;
 
 pub(super) fn view(view: &View, shown: &[usize], can_test: bool, on_reveal: Option<&Callback<bool>>) -> Html {
     let (model, state) = (&view.model, view.state.dispatcher());
@@ -69,14 +68,13 @@ pub(super) fn sign(change: Change) -> &'static str {
 }
 
 fn codes(view: &View) -> Html {
-    let mut counts = BTreeMap::<Code, usize>::new();
     let findings = view.model.resources.iter().flat_map(|section| &section.findings);
-    findings.filter(|finding| !finding.repeat).for_each(|finding| *counts.entry(finding.code).or_default() += 1);
+    let counts = grouped(findings.filter(|finding| !finding.repeat).map(|finding| (finding.code, ())));
     let chip = |(code, number): (Code, usize)| {
         let is_on = view.state.filter.codes.contains(&code);
         html! { <button class="pill" aria-pressed={is_on.to_string()} onclick={view.on(move || Act::Finding(code))}>{format!("! {number} {}", code.key())}</button> }
     };
-    counts.into_iter().map(chip).collect()
+    counts.into_iter().map(|(code, all)| chip((code, all.len()))).collect()
 }
 
 fn progress(view: &View) -> Html {

@@ -39,6 +39,8 @@ pub(super) struct Request {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Reply {
     Progress(u8),
+    /// A report for the page to draw out of sight, so that its code is compiled by the time that it is needed.
+    Rehearsal(Report),
     Reviewed(Report),
     /// The file was a report already.
     Opened(Report),
@@ -51,29 +53,39 @@ pub(super) fn serve(scope: DedicatedWorkerGlobalScope) {
     let poster = scope.clone();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         let message: Array = event.data().unchecked_into();
-        let Some(request) = message.get(0).as_string().and_then(|json| serde_json::from_str::<Request>(&json).ok())
+        let Some(request) =
+            message.get(0).as_string().and_then(|json| serde_json::from_slice::<Request>(json.as_bytes()).ok())
         else {
             return;
         };
-        answer(&request, &message.get(1).unchecked_into(), &|reply| {
-            let bytes = Uint8Array::from(&serde_json::to_vec(&(request.job, reply)).unwrap_or_default()[..]);
-            _ = poster.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
-        });
+        answer(&request, &message.get(1).unchecked_into(), &|reply| post(&poster, request.job, &reply));
     });
     scope.set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-    warm_up(WARM_UP_ROUNDS);
+    warm_up(scope, 0);
 }
 
-/// Browsers optimise WebAssembly only once it has run, so the examples are reviewed while the user finds their file.
-fn warm_up(rounds: u32) {
-    let round = move || {
-        let sources = EXAMPLES.each_ref().map(|example| Source::new(example.name, Ok(example.plan.as_bytes())));
-        std::hint::black_box(Plans::read(&sources).report(Detail::Brief));
-        warm_up(rounds - 1);
+fn post(scope: &DedicatedWorkerGlobalScope, job: u32, reply: &Reply) {
+    let bytes = Uint8Array::from(&serde_json::to_vec(&(job, reply)).unwrap_or_default()[..]);
+    _ = scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
+}
+
+/// Browsers compile WebAssembly when it first runs and optimise it once it is hot, and they map memory when it is first
+/// touched. So the examples are reviewed while the user finds their file, in rounds that a request can come between.
+fn warm_up(scope: DedicatedWorkerGlobalScope, round: u32) {
+    let run = move || {
+        // The first pass over a plan is mostly spent on the copies of its values, which the examples leave out.
+        let padded = EXAMPLES.each_ref().map(|example| format!("{{\"copy\":{},{}", example.plan, &example.plan[1..]));
+        let sources = padded.each_ref().map(|plan| Source::new("example", Ok(plan.as_bytes())));
+        let report = Plans::read(&sources).report(Detail::Brief);
+        match round {
+            0 => post(&scope, 0, &Reply::Rehearsal(report)),
+            1 => drop(std::hint::black_box(vec![1u8; PART as usize])),
+            WARM_UP_ROUNDS.. => return,
+            _ => {}
+        }
+        warm_up(scope, round + 1);
     };
-    if rounds > 0 {
-        Timeout::new(0, round).forget();
-    }
+    Timeout::new(0, run).forget();
 }
 
 fn answer(request: &Request, files: &Array, post: &dyn Fn(Reply)) {
@@ -136,12 +148,13 @@ fn read(file: &File, advance: &mut dyn FnMut(f64)) -> Result<Vec<u8>, Refusal> {
     if file.size() > MAX_BYTES as f64 {
         return Err(Refusal::TooLarge);
     }
-    let (mut bytes, mut filled) = (vec![0; file.size() as usize], 0);
-    while filled < bytes.len() {
-        let part = part(file, filled as f64, PART).filter(|part| part.length() > 0);
+    let mut bytes = Vec::new();
+    while bytes.len() < file.size() as usize {
+        let (filled, part) = (bytes.len(), part(file, bytes.len() as f64, PART).filter(|part| part.length() > 0));
         let part = part.ok_or_else(|| Refusal::Inaccessible("the browser was refused access".to_owned()))?;
-        part.copy_to(&mut bytes[filled..filled + part.length() as usize]);
-        filled += part.length() as usize;
+        bytes.reserve_exact(file.size() as usize - filled);
+        bytes.resize(filled + part.length() as usize, 0);
+        part.copy_to(&mut bytes[filled..]);
         advance(part.length().into());
     }
     Ok(bytes)
