@@ -24,6 +24,11 @@ pub(super) fn check(listed: &Listed) -> Vec<Finding> {
         inherited(&pair.entries, slot, &mut keys);
         // A second spec is the graver matter, and has a finding of its own.
         keys.retain(|key| !listed.rules.one_of.iter().any(|path| path.ends_with(key)));
+        // A name with a number in it most likely follows the index on purpose.
+        keys.retain(|key| {
+            !listed.rules.names.contains(key)
+                || !slot.get(key).scalar().is_some_and(|name| name.ends_with(|c: char| c.is_ascii_digit()))
+        });
         if keys.is_empty() {
             continue;
         }

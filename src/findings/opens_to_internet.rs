@@ -69,7 +69,9 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
 fn is_world(v4: &[Span], v6: &[Span], names: &[Name]) -> bool {
     let size =
         |spans: &[Span]| spans.iter().fold(0u128, |sum, span| sum.saturating_add(span.1 - span.0).saturating_add(1));
-    names.contains(&INTERNET) || size(v4) >= 1 << 31 || size(v6) >= 1 << 125
+    // `Any` is what Azure's clients call `*`, and the API may take either word in any case.
+    let is_all = |name: &Name| [INTERNET.text, "Any"].iter().any(|word| word.eq_ignore_ascii_case(name.text));
+    names.iter().any(is_all) || size(v4) >= 1 << 31 || size(v6) >= 1 << 125
 }
 
 fn lists_world(rule: &Rule) -> bool {
@@ -92,7 +94,14 @@ fn finding(analysis: &Analysis, label: Text, flows: &[&Flow], is_hidden: bool) -
     let flows = if solid.is_empty() { flows } else { &solid };
     let with_ports =
         flows.iter().filter(|flow| [6, 17].iter().any(|&protocol| net::touches(&flow.protocols, (protocol, protocol))));
-    let ports = net::merged(with_ports.flat_map(|flow| &flow.ports).copied().collect());
+    // What counts is the port that a translated connection arrives at.
+    let arrival = |flow: &&Flow| match flow.deciders.after.verdict {
+        Verdict::Translate(target) => {
+            target.rsplit(':').next().and_then(net::port_span).map_or_else(|| flow.ports.clone(), |port| vec![port])
+        }
+        _ => flow.ports.clone(),
+    };
+    let ports = net::merged(with_ports.flat_map(arrival).collect());
     let mut services: Vec<Text> = SENSITIVE_PORTS
         .iter()
         .filter(|(port, _)| net::touches(&ports, (*port, *port)))

@@ -65,7 +65,7 @@ const API: Keys = Keys {
 
 pub(super) fn rule<'a>(reader: &mut Reader<'a, '_>, rule: Value<'a>, rules: &'static Rules) {
     let (fields, keys) =
-        if rule.get("properties").is_map() { (rule.get("properties"), &API) } else { (rule, &PROVIDER) };
+        if !rule.get("properties").is_unset() { (rule.get("properties"), &API) } else { (rule, &PROVIDER) };
     let directions = reader.choice(fields.get("direction"), &[("Inbound", INBOUND), ("Outbound", OUTBOUND)]);
     let rank = reader.note(fields.get("priority")).integer().map(|priority| [priority, 0, 0, 0]);
     let placing =

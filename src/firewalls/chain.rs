@@ -65,7 +65,13 @@ impl<'a> Firewall<'a> {
         }
         firewall.clauses =
             inline.map(|clauses| clauses.into_iter().filter(|clause| !copies.contains(&content(clause))).collect());
+        // The cloud holds a rule once, so destroying one resource for it takes it from any other that has it too.
+        let destroyed = others
+            .iter()
+            .filter(|(at, _)| members[*at].resource.action == Action::Delete && model == Model::AwsSecurityGroup);
+        let destroyed: HashSet<_> = destroyed.flat_map(|(_, sides)| &sides.before).map(content).collect();
         for (at, Sides { before, mut after }) in others {
+            after.retain(|clause| members[at].resource.action != Action::NoOp || !destroyed.contains(&content(clause)));
             let planned = after.len();
             if matches!(members[at].resource.action, Action::NoOp | Action::Forget) {
                 after.retain(|clause| {
@@ -79,12 +85,39 @@ impl<'a> Firewall<'a> {
         if model == Model::AwsSecurityGroup {
             firewall.clauses = firewall.clauses.as_ref().map(|clauses| aws::fuse_peers(bump, clauses));
         }
+        firewall.hide_old_names();
         firewall.add_built_in();
         firewall
     }
 
     pub fn directions(&self) -> &'static [Option<Direction>] {
         if self.model == Model::AzureFirewall { &[None] } else { EITHER_WAY }
+    }
+
+    fn member(&self, clause: &Clause) -> Option<usize> {
+        self.origins[clause.origin].member()
+    }
+
+    /// Where some rule's name is hidden, a name that is on one side only may be its other one.
+    fn hide_old_names(&mut self) {
+        let name = |origin: &Origin<'a>| {
+            if let Origin::Written { rule, rules, .. } = origin { rule.get_any(rules.names) } else { Value::ABSENT }
+        };
+        if !self.origins.iter().any(|origin| name(origin).hidden) {
+            return;
+        }
+        let names = self.clauses.as_ref().map(|clauses| {
+            clauses.iter().map(|clause| name(&self.origins[clause.origin]).scalar()).collect::<HashSet<_>>()
+        });
+        let has_hidden =
+            self.clauses.as_ref().map(|clauses| clauses.iter().any(|clause| name(&self.origins[clause.origin]).hidden));
+        for origin in &mut self.origins {
+            let own = name(origin).scalar();
+            if let Origin::Written { in_secret, .. } = origin {
+                *in_secret |= (has_hidden.after && !names.after.contains(&own))
+                    || (has_hidden.before && !names.before.contains(&own));
+            }
+        }
     }
 
     fn add_built_in(&mut self) {
@@ -115,19 +148,25 @@ impl<'a> Firewall<'a> {
             ranked.order_by(|clause| clause.rank);
             let mut chain = Vec::with_capacity(ranked.len() + 3);
             chain.extend(unranked.iter().map(|clause| doubted(clause, Doubt::UnknownValue)));
-            // The last part of a rank is the position in a collection, so collections tie on the parts before it.
-            for tie in ranked.chunk_by(|a, b| {
-                a.rank.map(|[pass, group, own, _]| [pass, group, own]) == b.rank.map(|[p, g, o, _]| [p, g, o])
-            }) {
-                let collides = |pair: &[&Clause]| {
-                    pair[0].rank == pair[1].rank
-                        && pair[0].origin != pair[1].origin
-                        && pair[0].verdict != pair[1].verdict
-                };
-                if tie.windows(2).any(collides) {
-                    chain.extend(tie.iter().map(|clause| doubted(clause, Doubt::Tie)));
+            for group in
+                ranked.chunk_by(|a, b| a.rank.map(|rank| [rank[0], rank[1]]) == b.rank.map(|rank| [rank[0], rank[1]]))
+            {
+                // Collection groups of one priority tie as wholes. Otherwise the last part of a rank is only a position.
+                let groups_tie = group.iter().any(|clause| {
+                    clause.rank.is_some_and(|rank| rank[1] != 0) && self.member(clause) != self.member(group[0])
+                });
+                for tie in group.chunk_by(|a, b| groups_tie || a.rank.map(|rank| rank[2]) == b.rank.map(|rank| rank[2]))
+                {
+                    let collides = |pair: &[&Clause]| {
+                        (groups_tie || pair[0].rank == pair[1].rank)
+                            && pair[0].origin != pair[1].origin
+                            && pair[0].verdict != pair[1].verdict
+                    };
+                    if tie.windows(2).any(collides) {
+                        chain.extend(tie.iter().map(|clause| doubted(clause, Doubt::Tie)));
+                    }
+                    chain.extend(tie.iter().copied().map(rule));
                 }
-                chain.extend(tie.iter().copied().map(rule));
             }
             chain.extend(
                 unranked.into_iter().chain(self.built_in.iter().filter(|c| c.direction == direction)).map(rule),
@@ -148,6 +187,9 @@ struct Source<'a, 'o, 'm> {
 impl<'a> Source<'a, '_, '_> {
     fn member(&mut self, own: Value<'a>, other: Value<'a>) {
         let around = azure_firewall::Collection { group_priority: Value::ABSENT, settings: own };
+        self.reader.is_partial = ["ignore_other_items_in_list", "ignore_body_changes", "sensitive_body_version"]
+            .iter()
+            .any(|key| !own.get(key).is_blank());
         match (self.member.link.form, self.member.resource.profile) {
             _ if own.is_unset() => {}
             (Form::Rule(rules), _) => {

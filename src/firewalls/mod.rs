@@ -4,6 +4,7 @@ mod aws;
 mod azure_firewall;
 mod azure_nsg;
 mod chain;
+mod directory;
 mod google;
 mod join;
 mod read;
@@ -75,4 +76,10 @@ pub(crate) enum Origin<'a> {
         /// It lies in something that must not be shown, on this side or the other, so its name is secret too.
         in_secret: bool,
     },
+}
+
+impl Origin<'_> {
+    pub fn member(self) -> Option<usize> {
+        if let Self::Written { member, .. } = self { Some(member) } else { None }
+    }
 }

@@ -26,6 +26,8 @@ pub(super) struct Reader<'a, 'o> {
     /// What the rules being read inherit from the collection that holds them.
     pub in_secret: bool,
     pub collection: Value<'a>,
+    /// The provider leaves parts of what is written alone, or adds to it.
+    pub is_partial: bool,
     pub doubt: Option<Doubt>,
     is_secret: bool,
     /// Spans being collected, for each address family.
@@ -52,6 +54,7 @@ impl<'a, 'o> Reader<'a, 'o> {
             clauses: Vec::new(),
             member,
             in_secret: false,
+            is_partial: false,
             collection: Value::ABSENT,
             doubt: None,
             is_secret: false,
@@ -179,7 +182,10 @@ impl<'a, 'o> Reader<'a, 'o> {
         let either = [Verdict::Allow, Verdict::Deny];
         for &direction in placing.directions {
             for packets in products(direction) {
-                let packets = Packets { doubt: doubt.or(packets.doubt), ..packets };
+                let packets = Packets {
+                    doubt: doubt.or(self.is_partial.then_some(Doubt::PartialBody)).or(packets.doubt),
+                    ..packets
+                };
                 let verdicts = placing.verdict.as_ref().map_or(&either[..], std::slice::from_ref);
                 self.clauses.extend(verdicts.iter().map(|&verdict| Clause {
                     direction,

@@ -17,7 +17,7 @@ pub use refusal::{Position, Refusal};
 pub const MAX_BYTES: u64 = 512 << 20;
 
 /// Reading goes on after this many broken documents at most, since each can cost a pass over the rest of the file.
-const MAX_BROKEN: usize = 8;
+const MAX_FAILURES: usize = 64;
 
 const PLAN_START: &str = r#"{"format_version""#;
 
@@ -43,74 +43,84 @@ fn text(bytes: &[u8]) -> Option<Cow<'_, str>> {
 
 /// Every plan in the text and everything that fails to be one, in order. The result is never empty.
 pub(crate) fn documents(text: &str) -> Vec<Result<Document<'_>, Refusal>> {
-    let mut found = Vec::new();
-    let (mut at, mut broken, mut saw_log) = (0, 0, false);
-    while at < text.len() && broken <= MAX_BROKEN {
-        let rest = &text[at..];
-        let content = rest.trim_start();
-        // After a failure, only a document at the very start of a line can be another plan and not a part of that one.
-        let start = match opening(content) {
-            Opening::At(0) if broken == 0 || rest.starts_with('{') => text.len() - content.len(),
-            Opening::At(offset) if offset > 0 => text.len() - content.len() + offset,
-            Opening::Fragment if broken == 0 && (!found.is_empty() || is_cut_off(content)) => {
-                found.pop();
-                found.push(Err(Refusal::Broken(Position::of(text, text.len() - content.len()))));
-                broken += 1;
+    let (mut found, mut aside) = (Vec::new(), None);
+    let (mut at, mut failures, mut is_broken, mut follows_document) = (0, 0, false, false);
+    while let Some(line) = Some(text[at..].trim_start()).filter(|rest| !rest.is_empty() && failures <= MAX_FAILURES) {
+        let line_at = text.len() - line.len();
+        let is_outermost = at == 0 || text[..line_at].ends_with(['\n', '}']);
+        let start = match opening(line, std::mem::take(&mut follows_document)) {
+            // After a failure, an indented object is a part of what failed.
+            Opening::At(offset) if !is_broken || is_outermost => line_at + offset,
+            opening @ (Opening::Continuation | Opening::Stray) if !is_broken => {
+                found.truncate(found.len() - usize::from(opening == Opening::Continuation));
+                found.push(Err(Refusal::Broken(Position::of(text, line_at))));
+                is_broken = true;
                 continue;
             }
             _ => {
-                at = next_line(text, text.len() - content.len());
+                at = next_line(text, line_at);
                 continue;
             }
         };
         match read(text, start) {
             Ok((document, end)) => {
                 match classify(document) {
-                    Err(Refusal::LogStream) => saw_log = true,
-                    Err(_) if broken > 0 => {}
-                    outcome => found.push(outcome),
+                    // Wrappers log in JSON too, so these are only worth a word if there is no plan.
+                    Err(other @ (Refusal::LogStream | Refusal::OtherJson)) => _ = aside.get_or_insert(other),
+                    Err(_) if is_broken => {}
+                    outcome => {
+                        (follows_document, is_broken) = (true, false);
+                        found.push(outcome);
+                    }
                 }
                 at = end;
             }
             Err(refusal) => {
-                if broken == 0 || text[start..].starts_with(PLAN_START) {
+                if is_outermost && (!is_broken || text[start..].starts_with(PLAN_START)) {
                     found.push(Err(refusal));
+                    is_broken = true;
                 }
-                broken += 1;
+                failures += 1;
                 at = next_line(text, start);
             }
         }
     }
     if !found.iter().any(Result::is_ok) {
-        let first = found.into_iter().find_map(Result::err);
-        return vec![Err(diagnose(text, first, saw_log))];
+        return vec![Err(diagnose(text, found.into_iter().find_map(Result::err), aside))];
     }
+    found.extend((failures > MAX_FAILURES).then(|| Err(Refusal::Broken(Position::of(text, at)))));
     found
 }
 
+#[derive(Clone, Copy, PartialEq)]
 enum Opening {
     At(usize),
-    /// The line goes on with JSON that no document accounts for.
-    Fragment,
-    /// A line that a CI wrapper put around the plan.
+    /// The JSON goes on although the document before it has closed.
+    Continuation,
+    /// A part of a plan that no document accounts for.
+    Stray,
+    /// What a CI wrapper puts around the plan, which may be the plan's own human-readable text.
     Chatter,
 }
 
-fn opening(content: &str) -> Opening {
-    if content.starts_with('{') {
+fn opening(rest: &str, follows_document: bool) -> Opening {
+    if rest
+        .strip_prefix('{')
+        .is_some_and(|inside| inside.trim_start().starts_with(['"', '}']) || inside.trim_start().is_empty())
+    {
         return Opening::At(0);
     }
-    let line = &content[..next_line(content, 0)];
-    if line.starts_with(['}', ']', ',']) || line.strip_prefix('"').is_some_and(|rest| rest.contains("\":")) {
-        return Opening::Fragment;
+    let line = &rest[..next_line(rest, 0)];
+    if follows_document && line.starts_with(['}', ']', ',', '"']) {
+        return Opening::Continuation;
     }
     // GitHub's wrapper echoes the whole plan again in its `::debug::` and `::set-output` lines.
-    line.find(PLAN_START).filter(|_| !line.starts_with("::")).map_or(Opening::Chatter, Opening::At)
-}
-
-/// Whether a fragment ahead of any document is the rest of a plan, and not some other text.
-fn is_cut_off(content: &str) -> bool {
-    content.contains(r#""actions""#)
+    match line.find("{\"") {
+        _ if line.starts_with("::") => Opening::Chatter,
+        Some(offset) if line.contains("\"format_version\"") => Opening::At(offset),
+        _ if line.contains("\"after_unknown\":") || line.contains("\"resource_changes\":") => Opening::Stray,
+        _ => Opening::Chatter,
+    }
 }
 
 fn next_line(text: &str, from: usize) -> usize {
@@ -123,8 +133,8 @@ fn read(text: &str, start: usize) -> Result<(Document<'_>, usize), Refusal> {
         Some(Ok(document)) => {
             let end = start + stream.byte_offset();
             let trailer = text[end..].trim_start_matches([' ', '\t', '\r']);
-            // What follows on the same line is another document or a wrapper's `::` command, or else this one is broken.
-            if trailer.is_empty() || trailer.starts_with(['\n', '{']) || trailer.starts_with("::") {
+            // What follows on the same line is another document, a colour code or a wrapper's command, or else this one is broken.
+            if trailer.is_empty() || trailer.starts_with(['\n', '{', '\x1b']) || trailer.starts_with("::") {
                 Ok((document, end))
             } else {
                 Err(Refusal::Broken(Position::of(text, text.len() - trailer.len())))
@@ -158,13 +168,16 @@ fn major_version(version: &str) -> Option<u32> {
     version.split('.').next()?.parse().ok()
 }
 
-fn classify(document: Document) -> Result<Document, Refusal> {
+fn classify(mut document: Document) -> Result<Document, Refusal> {
     let is_plan =
         document.resource_changes.is_some() || document.planned_values.is_some() || document.errored == Some(true);
     let major = document.format_version.as_deref().and_then(major_version);
     match major {
         Some(major) if major > 1 => Err(Refusal::NewerFormat(major)),
-        _ if is_plan => Ok(document),
+        _ if is_plan => {
+            document.fill_in_addresses();
+            Ok(document)
+        }
         _ if document.log_level.is_some() => Err(Refusal::LogStream),
         _ if document.lineage.is_some() => Err(Refusal::StateFile),
         _ if document.provider_schemas.is_some() => Err(Refusal::OtherJson),
@@ -174,18 +187,18 @@ fn classify(document: Document) -> Result<Document, Refusal> {
 }
 
 /// Says what a text with no plan in it is.
-fn diagnose(text: &str, first: Option<Refusal>, saw_log: bool) -> Refusal {
+fn diagnose(text: &str, first: Option<Refusal>, aside: Option<Refusal>) -> Refusal {
     const HUMAN: [&str; 4] = ["will perform the following actions", " to add, ", "No changes.", "Changes to Outputs:"];
     let content = text.trim_start();
     match first {
         _ if content.is_empty() => Refusal::Empty,
-        _ if saw_log => Refusal::LogStream,
+        _ if aside == Some(Refusal::LogStream) => Refusal::LogStream,
         Some(refusal) if content.starts_with('{') => refusal,
         _ if serde_json::from_str::<IgnoredAny>(text).is_ok() => Refusal::OtherJson,
         _ if !text.contains(PLAN_START) && HUMAN.iter().any(|phrase| text.contains(phrase)) => Refusal::HumanText,
         Some(refusal) => refusal,
         None if text.contains('\0') => Refusal::NotText,
-        None => Refusal::OtherText,
+        None => aside.unwrap_or(Refusal::OtherText),
     }
 }
 

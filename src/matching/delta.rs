@@ -122,6 +122,8 @@ pub(crate) struct Arrival<'a> {
     pub collection: Element<'a>,
     pub rule: Element<'a>,
     pub entries: Vec<Entry<'a>>,
+    /// It is one entry. Otherwise one of the collections comes or goes as a whole, and the rule with it.
+    pub is_merged: bool,
 }
 
 impl<'a> Entry<'a> {
@@ -168,6 +170,10 @@ impl<'a> Pair<'a> {
 
     pub fn values(&self) -> Sides<Value<'a>> {
         Sides::new(self.before, self.after).map(|side| side.map_or(Value::ABSENT, |element| element.value))
+    }
+
+    pub fn merged_arrival(&self) -> Option<&Arrival<'a>> {
+        self.arrival.as_deref().filter(|arrival| arrival.is_merged)
     }
 
     pub fn indices(&self) -> Option<(usize, usize)> {

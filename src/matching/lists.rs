@@ -1,10 +1,10 @@
 //! Compares two lists of blocks: pairs them, compares each pair, and finds the moves.
 
 use super::pairing::Pairing;
-use super::scope::{Place, Scope, Site};
-use super::{Basis, Class, Element, Entry, List, Pair, Reason, compare, order, regroup, relocate};
+use super::scope::{Scope, Site};
+use super::{Basis, Class, Element, Entry, List, Pair, Reason, compare, ids, order, regroup, relocate};
 use crate::plan::{Sides, Value};
-use crate::profiles::{ASSIGNED_IDS, Field, INFERRED, Order, Role, Rules, Sdk};
+use crate::profiles::{Field, INFERRED, Order, Rules};
 use crate::sorting::grouped;
 
 /// Whether both sides are lists of blocks, and at least one has any. Declared rules may also be unset or, where the
@@ -23,7 +23,7 @@ pub(super) fn diff<'a>(site: Site<'a, '_>, values: Sides<Value<'a>>) -> List<'a>
     let declared = site.field.and_then(Field::rules);
     let items = values.map(|value| value.each().collect::<Vec<_>>());
     let items = items.as_ref().map(Vec::as_slice);
-    let assigned = if declared.is_none() { assigned_ids(site, items) } else { Vec::new() };
+    let assigned = if declared.is_none() { ids::assigned(site, items) } else { Vec::new() };
     let scope = Scope { assigned: &assigned, ..site.inside_list() };
     let is_set = site.is_set();
     let mut list = matched(scope, declared, items, is_set);
@@ -69,6 +69,8 @@ fn matched<'a>(
     if let Some(rules) = declared {
         regroup::dismiss_regrouped(scope, rules, &mut pairs);
         relocate::link_arrivals(scope, &mut pairs);
+    } else {
+        pairs.iter_mut().for_each(|pair| ids::dismiss_lost(scope, pair));
     }
     List { rules: declared, is_set, pairs }
 }
@@ -126,36 +128,4 @@ fn mark_moves(scope: Scope, list: &mut List, order: Order) {
         pair.moved |= reason.is_none();
         pair.dismissed = pair.dismissed.or(reason.filter(|_| !pair.moved));
     }
-}
-
-/// The keys of an undeclared list that behave as ids of the provider's making.
-///
-/// The name alone is no proof, since an `id` may be an input that points at something else. So the elements must have
-/// names of their own and the list must change in some other way, which keeps the resource in view in any case.
-fn assigned_ids(site: Site, items: Sides<&[Value]>) -> Vec<(&'static str, Role)> {
-    let Some(&first) = items.before.first() else { return Vec::new() };
-    let ids: Vec<_> = ASSIGNED_IDS.iter().copied().filter(|key| first.get(key).scalar().is_some()).collect();
-    if ids.is_empty() || site.scope.place == Place::FreeForm || site.scope.sdk() == Some(Sdk::FreeForm) {
-        return Vec::new();
-    }
-    let slots = || items.before.iter().zip(items.after);
-    let differs_in = |is_relevant: &dyn Fn(&str) -> bool| {
-        let differ = |(key, old, new): (&str, Value, Value)| {
-            is_relevant(key) && !old.equals(new) && !(old.is_zero() && new.is_zero())
-        };
-        slots().any(|(before, after)| before.zip(*after).any(differ))
-    };
-    let is_named = items.before.iter().all(|item| !item.get_any(INFERRED.names).is_blank());
-    let has_content = first.members().len() > ids.len() + 1;
-    if !(is_named || has_content)
-        || (items.before.len() == items.after.len() && !differs_in(&|key| !ids.contains(&key)))
-    {
-        return Vec::new();
-    }
-    let role = |key| {
-        let stays =
-            slots().all(|(before, after)| after.get(key).is_unknown() || before.get(key).equals(after.get(key)));
-        (key, if stays { Role::Slot } else { Role::Computed })
-    };
-    ids.iter().copied().map(role).collect()
 }

@@ -9,6 +9,7 @@ mod compare;
 mod decode;
 mod delta;
 mod fingerprint;
+mod ids;
 mod leaf;
 mod lists;
 pub(crate) mod order;

@@ -12,7 +12,7 @@ type Way = (usize, usize, usize);
 
 pub(super) fn link_arrivals<'a>(scope: Scope<'a, '_>, collections: &mut [Pair<'a>]) {
     let mut strays = HashMap::<(&str, &str), Sides<Vec<Way>>>::new();
-    for (c, collection) in collections.iter().enumerate().filter(|(_, pair)| pair.indices().is_some()) {
+    for (c, collection) in collections.iter().enumerate() {
         for (e, entry) in collection.entries.iter().enumerate() {
             let Delta::List(list) = &entry.delta else { continue };
             let Some(rules) = list.rules else { continue };
@@ -31,12 +31,13 @@ pub(super) fn link_arrivals<'a>(scope: Scope<'a, '_>, collections: &mut [Pair<'a
         else {
             continue;
         };
+        let is_merged = [from.0, to.0].iter().all(|&at| collections[at].indices().is_some());
         if let Some(arrived) = nested(collections, to) {
             let entries =
                 compare::members(scope.site(key).inside_list(), Sides::new(rule.value, arrived.values().after));
-            arrived.arrival = Some(Box::new(Arrival { collection, rule, entries }));
+            arrived.arrival = Some(Box::new(Arrival { collection, rule, entries, is_merged }));
         }
-        nested(collections, from).into_iter().for_each(|left| left.departed = true);
+        nested(collections, from).into_iter().for_each(|left| left.departed = is_merged);
     }
 }
 

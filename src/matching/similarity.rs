@@ -28,11 +28,13 @@ pub(super) fn pair_leftovers(pairing: &mut Pairing) {
         features.before[before].iter().for_each(|&feature| holders.entry(feature).or_default().push(before));
     }
 
-    let mut scored = Vec::new();
+    // Among one or two elements, even the protocol is rare.
+    let (mut scored, is_crowd) = (Vec::new(), pairing.items.before.len() > 2);
     for &after in &leftovers.after {
         for before in candidates(&features.after[after], &holders, after) {
             let score = Score::of(&features.before[before], &features.after[after], &counts);
-            if score.is_enough(Naming::of(pairing, pairing.items.before[before], pairing.items.after[after])) {
+            if score.is_enough(Naming::of(pairing, pairing.items.before[before], pairing.items.after[after]), is_crowd)
+            {
                 scored.push((
                     std::cmp::Reverse((score.similarity * 1e6) as u32),
                     before.abs_diff(after),
@@ -125,12 +127,12 @@ impl Score {
         Self { similarity: score.similarity / total, ..score }
     }
 
-    fn is_enough(&self, naming: Naming) -> bool {
+    fn is_enough(&self, naming: Naming, is_crowd: bool) -> bool {
         match naming {
             Naming::Open => self.edits <= 1.0 || (self.similarity >= 0.45 && self.shared >= 2),
             Naming::Different => {
                 (self.edits < 1.0 && self.telling >= 1)
-                    || (self.edits <= 1.0 && self.telling >= 2)
+                    || (self.edits <= 1.0 && self.telling >= if is_crowd { 2 } else { 3 })
                     || (self.similarity >= 0.6 && self.telling >= 3)
             }
         }

@@ -55,6 +55,26 @@ impl<'a> Document<'a> {
         self.resource_changes.as_deref().unwrap_or_default()
     }
 
+    /// Terraform 1.0.0 gives drift no `address`, only its parts.
+    pub fn fill_in_addresses(&mut self) {
+        let text = |raw: Raw| raw.and_then(|raw| serde_json::from_str::<String>(raw.get()).ok());
+        for change in self
+            .resource_changes
+            .iter_mut()
+            .flatten()
+            .chain(&mut self.resource_drift)
+            .filter(|change| change.address.is_empty())
+        {
+            let mode = (change.mode == "data").then(|| "data".to_owned());
+            let steps: Vec<_> =
+                [text(change.module_address), mode, Some(change.resource_type.to_string()), text(change.name)]
+                    .into_iter()
+                    .flatten()
+                    .collect();
+            change.address = (steps.join(".") + &change.index.map(|key| format!("[{key}]")).unwrap_or_default()).into();
+        }
+    }
+
     pub fn outputs(&self) -> impl Iterator<Item = (&String, &Change<'a>)> {
         self.output_changes.iter().flatten()
     }
@@ -63,8 +83,11 @@ impl<'a> Document<'a> {
 #[derive(Default, Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(crate) struct ResourceChange<'a> {
-    #[serde(borrow)]
+    #[serde(default, borrow)]
     pub address: Cow<'a, str>,
+    module_address: Raw<'a>,
+    name: Raw<'a>,
+    index: Raw<'a>,
     #[serde(default, borrow, rename = "type")]
     pub resource_type: Cow<'a, str>,
     #[serde(default, borrow)]

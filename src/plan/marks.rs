@@ -18,7 +18,7 @@ pub(crate) fn has_marks(mask: Option<&RawValue>) -> bool {
 }
 
 /// One side of a change, as the plan spells it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Masks<'a> {
     pub value: Option<&'a RawValue>,
     pub unknown: Option<&'a RawValue>,

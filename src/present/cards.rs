@@ -80,6 +80,10 @@ pub struct Card {
 }
 
 impl Card {
+    pub fn is_group(&self) -> bool {
+        self.handle.area == Area::Groups
+    }
+
     pub fn sections<'r>(&self, review: &'r Review) -> impl Iterator<Item = &'r Section> {
         [&self.handle].into_iter().chain(&self.members).map(|handle| handle.of(review))
     }

@@ -26,15 +26,16 @@ impl Sheet<'_> {
 
 /// The rules that `is_shown` picks, with the collections that they are in.
 pub fn sheets<'r>(section: &'r Section, is_shown: &dyn Fn(&Rule) -> bool) -> Vec<Sheet<'r>> {
-    let mut sheets = Vec::<Sheet>::new();
+    let (mut sheets, mut places) = (Vec::<Sheet>::new(), vec![None; section.tables.len() + 1]);
     for rule in &section.rules {
         let mut lines = Vec::new();
         flatten(section, rule, None, 0, is_shown, &mut lines);
         let Some(top) = lines.first().map(|line| line.table) else { continue };
-        match sheets.iter_mut().find(|sheet| std::ptr::eq(sheet.title, top)) {
-            Some(sheet) => sheet.lines.extend(lines),
-            None => sheets.push(Sheet { title: top, table: top, lines }),
-        }
+        let place = *places[rule.table.min(section.tables.len())].get_or_insert_with(|| {
+            sheets.push(Sheet { title: top, table: top, lines: Vec::new() });
+            sheets.len() - 1
+        });
+        sheets[place].lines.extend(lines);
     }
     for sheet in &mut sheets {
         let with_columns = sheet.lines.iter().filter(|line| !line.table.columns.is_empty());

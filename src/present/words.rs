@@ -26,7 +26,10 @@ pub fn deciders(line: &Traffic) -> String {
 
 pub fn traffic_status(status: TrafficStatus) -> &'static str {
     match status {
-        TrafficStatus::Same => "Traffic does not change: this firewall allows and denies the same packets as before.",
+        TrafficStatus::Same => "Traffic does not change through these edits: the same packets are allowed and denied.",
+        TrafficStatus::SameSoFar => {
+            "Traffic does not change among the rules in this plan. If the firewall has others, those may now decide."
+        }
         TrafficStatus::NotComputed => {
             "Traffic was not computed in full: these rules overlap in too many ways. Read the rules."
         }

@@ -170,5 +170,6 @@ pub(super) static PROFILES: &[Profile] = &[
         &[rules("route", &ROUTE), sticky("propagating_vgws"), field("tags")],
     )
     .owning(&ROUTE_TABLE, &["id"]),
+    Profile::new(&["aws_ec2_managed_prefix_list", "aws_wafv2_ip_set"], Sdk::Legacy, &[field("tags")]).address_set(),
     Profile::standalone(&["aws_route"], Sdk::Legacy, &ROUTE, &ROUTE_TABLE, &["route_table_id"]),
 ];

@@ -118,6 +118,7 @@ pub(super) static PROFILES: &[Profile] = &[
         &[rules("rule", &FIREWALL_RULE)],
     )
     .part_of(&CLASSIC, &["resource_group_name", "azure_firewall_name"]),
+    Profile::new(&["azurerm_ip_group"], Sdk::Legacy, &[set("cidrs"), field("tags")]).address_set(),
     Profile::new(&["azurerm_route_table"], Sdk::Legacy, &[rules("route", &ROUTE), field("tags")])
         .owning(&ROUTE_TABLE, &["resource_group_name", "name"]),
     Profile::standalone(

@@ -9,13 +9,13 @@ pub(crate) struct Profile {
     pub sdk: Sdk,
     pub fields: &'static [Field],
     pub link: Option<Link>,
-    /// The second attribute is the provider's unmarked copy of the first.
-    pub echo: Option<(&'static str, &'static str)>,
+    /// Rules elsewhere match on the addresses that it holds.
+    pub is_address_set: bool,
 }
 
 impl Profile {
     pub const fn new(types: &'static [&'static str], sdk: Sdk, fields: &'static [Field]) -> Self {
-        Self { types, variant: None, sdk, fields, link: None, echo: None }
+        Self { types, variant: None, sdk, fields, link: None, is_address_set: false }
     }
 
     /// A resource that is one rule of the firewall that its `key` attributes name.
@@ -37,6 +37,10 @@ impl Profile {
     /// The resource holds some of the rules of the firewall that its `key` attributes name.
     pub const fn part_of(self, family: &'static Family, key: &'static [&'static str]) -> Self {
         Self { link: Some(Link { family, key, form: Form::Part }), ..self }
+    }
+
+    pub const fn address_set(self) -> Self {
+        Self { is_address_set: true, ..self }
     }
 
     pub const fn when_type_is(self, variant: &'static str) -> Self {

@@ -22,7 +22,7 @@ static FIREWALL: Rules = Rules {
         sticky("direction").default("INGRESS").column("Direction"),
         rules("allow", &SERVICE).column("Allow"),
         rules("deny", &SERVICE).column("Deny"),
-        set("source_ranges").column("Source"),
+        sticky("source_ranges").unordered().column("Source"),
         set("source_tags").column("Source"),
         set("source_service_accounts").column("Source"),
         sticky("destination_ranges").unordered().column("Destination"),

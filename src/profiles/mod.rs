@@ -75,6 +75,15 @@ pub(crate) static INFERRED: Rules = Rules {
 pub(crate) const ASSIGNED_IDS: &[&str] =
     &["id", "arn", "uuid", "etag", "ext_id", "rule_id", "self_link", "fingerprint"];
 
+/// Attributes that a provider fills with an unmarked copy of another: how the type starts, the original, and the copy.
+const ECHOES: &[(&str, &str, &str)] = &[
+    ("terraform_data", "input", "output"),
+    ("helm_release", "values", "metadata"),
+    ("aws_", "tags", "tags_all"),
+    ("google_", "labels", "effective_labels"),
+    ("google_", "labels", "terraform_labels"),
+];
+
 /// For a value whose shape is the user's own, such as an output.
 pub(crate) static FREE_FORM: Profile = Profile::new(&[], Sdk::FreeForm, &[]);
 
@@ -84,6 +93,8 @@ pub(crate) struct Knowledge {
     /// Profiles that apply in its place when the resource's `type` attribute says so.
     variants: Vec<&'static Profile>,
     schema: Option<SchemaNode>,
+    /// Originals and their copies.
+    pub echoes: Vec<(&'static str, &'static str)>,
     is_aws: bool,
 }
 
@@ -124,6 +135,11 @@ impl Catalog {
             profile: general.first().copied(),
             variants,
             schema: SchemaNode::of(resource_type),
+            echoes: ECHOES
+                .iter()
+                .filter(|echo| resource_type.starts_with(echo.0))
+                .map(|echo| (echo.1, echo.2))
+                .collect(),
             is_aws: resource_type.starts_with("aws_") || resource_type.starts_with("awscc_"),
         });
         self.0.borrow_mut().insert(resource_type.to_owned(), Rc::clone(&knowledge));

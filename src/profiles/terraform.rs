@@ -3,9 +3,6 @@
 use super::declare::*;
 
 pub(super) static PROFILES: &[Profile] = &[
-    Profile {
-        echo: Some(("input", "output")),
-        ..Profile::new(&["terraform_data"], Sdk::FreeForm, &[computed("output")])
-    },
+    Profile::new(&["terraform_data"], Sdk::FreeForm, &[computed("output")]),
     Profile::new(&["null_resource"], Sdk::FreeForm, &[]),
 ];

@@ -178,7 +178,7 @@ impl Comment<'_> {
 
     fn card(&mut self, card: &Card, rank: Rank, title: usize) {
         let section = card.handle.of(self.report);
-        let outcome = words::outcome(section, !card.members.is_empty());
+        let outcome = words::outcome(section, card.is_group());
         let outcome = if section.action.destroys() { format!("<b>{outcome}</b>") } else { outcome };
         let is_open =
             card.part == Part::Changes && (!section.is_one_sided() || section.rules.iter().any(Rule::is_notable));

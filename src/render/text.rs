@@ -101,7 +101,7 @@ impl Page<'_> {
     fn card(&mut self, card: &Card) {
         let section = card.handle.of(self.report);
         self.text.push('\n');
-        self.heading(0, section, !card.members.is_empty());
+        self.heading(0, section, card.is_group());
         for line in card.traffic(self.report) {
             let effect = self.paint(if line.effect == Effect::Opened { RED } else { BLUE }, words::effect(line));
             self.line(

@@ -12,7 +12,7 @@ pub(crate) struct Door<'s>(pub &'s Secrets);
 
 /// The keys under which either side of a pair has something hidden. Both sides are masked there: a value that only
 /// now becomes sensitive is as secret on its old side. Lists are passed through, since their items may have moved.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Veil<'a> {
     all: bool,
     keys: Vec<(&'a str, Veil<'a>)>,
@@ -27,7 +27,7 @@ impl<'a> Veil<'a> {
         veil
     }
 
-    fn add(&mut self, value: Value<'a>) {
+    pub fn add(&mut self, value: Value<'a>) {
         self.all |= value.hidden;
         if self.all || !value.tainted {
             return;

@@ -48,6 +48,8 @@ pub struct Traffic {
 pub enum TrafficStatus {
     /// Rules change, and no packet gets another verdict.
     Same,
+    /// As `Same`, for a firewall that may have more rules than the plan knows of.
+    SameSoFar,
     NotComputed,
 }
 

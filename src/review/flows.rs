@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::wording;
 use crate::firewalls::{Direction, Firewall, Member, Origin};
 use crate::plan::{Action, Sides};
-use crate::profiles::Model;
+use crate::profiles::{Form, Model};
 use crate::report::{Certainty, Door, Effect, SENSITIVE, Text, Traffic, TrafficStatus, Veil};
 use crate::sorting::Sort;
 use crate::traffic::{self, Budget, Doubt, Flow, Name, Rule, Shadow, Spent, Verdict};
@@ -45,7 +45,7 @@ impl Names<'_, '_> {
     }
 
     pub fn member(self, id: usize) -> Option<usize> {
-        if let Origin::Written { member, .. } = self.firewall.origins[id] { Some(member) } else { None }
+        self.firewall.origins[id].member()
     }
 
     pub fn is_secret(self, id: usize) -> bool {
@@ -74,6 +74,8 @@ pub(crate) struct Analysis<'n, 'a> {
     pub chains: Vec<Chain<'a>>,
     /// Whether Terraform acts on each member.
     acts: Vec<bool>,
+    /// No rule outside the plan can make these rules' changes count.
+    is_whole: bool,
 }
 
 pub(crate) struct Chain<'a> {
@@ -83,8 +85,7 @@ pub(crate) struct Chain<'a> {
     /// The rules that are new, edited or in another place.
     pub differing: Sides<Vec<Rule<'a>>>,
     secret: Vec<Rule<'a>>,
-    /// A sensitive rule is among those that differ. Its other side may be unmarked, so no line can be shown.
-    secret_differs: bool,
+    secret_ids: HashSet<usize>,
 }
 
 impl<'n, 'a> Analysis<'n, 'a> {
@@ -104,28 +105,46 @@ impl<'n, 'a> Analysis<'n, 'a> {
             } else {
                 traffic::shadowed(&chains.after, suspects, &mut Budget::for_rules(size))
             };
-            let secret =
-                chains.before.iter().chain(&chains.after).filter(|rule| names.is_secret(rule.id)).copied().collect();
-            let secret_differs =
-                comparison.differing.as_ref().both().into_iter().flatten().any(|rule| names.is_secret(rule.id));
+            // A rule that differs may be the unmarked form of a sensitive one that differs on the other side.
+            let Sides { before, after } = comparison.differing.as_ref();
+            let has_secret = |rules: &[Rule]| rules.iter().any(|rule| names.is_secret(rule.id));
+            let twins = [(before, after), (after, before)]
+                .into_iter()
+                .filter(|(_, other)| has_secret(other))
+                .flat_map(|(own, _)| own);
+            let secret: Vec<_> = chains
+                .before
+                .iter()
+                .chain(&chains.after)
+                .filter(|rule| names.is_secret(rule.id))
+                .chain(twins)
+                .copied()
+                .collect();
+            let secret_ids = secret.iter().map(|rule| rule.id).collect();
             Chain {
                 direction,
                 flows: comparison.flows,
                 shadows: shadows.unwrap_or_default(),
                 differing: comparison.differing,
                 secret,
-                secret_differs,
+                secret_ids,
             }
         };
+        let is_whole = firewall.model == Model::AwsSecurityGroup
+            || members.iter().any(|member| matches!(member.link.form, Form::Owner));
         let acts = members.iter().map(|member| member.resource.action != Action::NoOp).collect();
-        Self { names, chains: firewall.directions().iter().map(chain).collect(), acts }
+        Self { names, chains: firewall.directions().iter().map(chain).collect(), acts, is_whole }
     }
 
     pub fn status(&self) -> Option<TrafficStatus> {
         if self.chains.iter().any(|chain| chain.flows.is_err()) {
             return Some(TrafficStatus::NotComputed);
         }
-        self.chains.iter().all(|chain| chain.flows.as_ref().is_ok_and(Vec::is_empty)).then_some(TrafficStatus::Same)
+        self.chains.iter().all(|chain| chain.flows.as_ref().is_ok_and(Vec::is_empty)).then_some(if self.is_whole {
+            TrafficStatus::Same
+        } else {
+            TrafficStatus::SameSoFar
+        })
     }
 
     /// The member whose change brings a flow about.
@@ -195,8 +214,10 @@ impl Chain<'_> {
     /// Whether a sensitive value could have given the flow its shape, as in "any except the secret address".
     pub fn hides(&self, names: Names, flow: &Flow) -> bool {
         let deciders = flow.deciders.both();
-        self.secret_differs
-            || deciders.iter().any(|rule| names.is_secret(rule.id))
+        deciders
+            .iter()
+            .chain(flow.hinges.iter().filter(|rule| !names.is_secret(rule.id)))
+            .any(|rule| self.secret_ids.contains(&rule.id))
             || self.secret.iter().any(|secret| {
                 deciders.iter().all(|rule| secret.packets.meets(&rule.packets) || rule.packets.names().next().is_some())
             })

@@ -9,7 +9,7 @@ use crate::firewalls::{Cluster, Member};
 use crate::matching::{self, Context, Entry};
 use crate::plan::{Action, Sides, Value};
 use crate::profiles::{ASSIGNED_IDS, Field, Form, Role, Rules};
-use crate::report::{Change, Class, Section, Text, Veil};
+use crate::report::{Change, Class, Door, SENSITIVE, Section, Text, Veil};
 use crate::say;
 use crate::sorting::grouped;
 
@@ -76,18 +76,23 @@ pub(super) fn join<'a>(engine: Engine, bump: &'a Bump, cluster: &Cluster, member
     section
         .notes
         .extend(cluster.name.is_none().then(|| "Which firewall these rules join is not known until apply.".into()));
-    // An id that the members give is a value, and a marked one may be too short to be recognised as a secret.
-    let is_hidden = cluster.owner.is_none()
-        && members.iter().any(|m| m.link.key.iter().any(|key| m.values.both().iter().any(|v| v.get(key).hidden)));
-    let address = match &cluster.name {
-        Some(name) if cluster.owner.is_some() => door.address(name),
-        Some(_) if is_hidden => crate::report::SENSITIVE.into(),
-        Some(name) => door.text(name),
-        None => say!("unknown {}", cluster.family.noun),
-    };
+    let address = name(door, cluster, members);
     let section =
         Section { address, kind: cluster.family.noun.into(), action: Action::Update, verdict: Class::Noise, ..section };
     Some(Joined { section, shifts })
+}
+
+pub(super) fn name(door: Door, cluster: &Cluster, members: &[Member]) -> Text {
+    // An id that the members give is a value, and a marked one may be too short to be recognised as a secret.
+    let is_hidden = |member: &Member| {
+        member.link.key.iter().any(|key| member.resource.values.both().iter().any(|side| side.get(key).hidden))
+    };
+    match &cluster.name {
+        Some(name) if cluster.owner.is_some() => door.address(name),
+        Some(_) if members.iter().any(is_hidden) => SENSITIVE.into(),
+        Some(name) => door.text(name),
+        None => say!("unknown {}", cluster.family.noun),
+    }
 }
 
 /// The rule without what belongs to its resource: ids, the link to the firewall, and what the provider will fill in.

@@ -6,6 +6,7 @@ mod flows;
 mod group;
 mod notes;
 mod plan;
+mod row;
 mod rows;
 mod tables;
 mod wording;

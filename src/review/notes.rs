@@ -3,8 +3,9 @@
 use bumpalo::Bump;
 
 use crate::firewalls::Loaded;
-use crate::matching::{Diff, Entry};
+use crate::matching::{Class, Diff, Entry};
 use crate::plan::{Action, Document, Invocation, Value, parse};
+use crate::profiles::{Field, Role};
 use crate::report::{Door, Notice, NoticeKind, SENSITIVE, Text};
 use crate::say;
 
@@ -70,6 +71,25 @@ pub(super) fn of_resource<'a>(
         ),
         _ => None,
     });
+    if let Some(profile) = resource.profile.filter(|_| resource.action == Action::Update && is_planned) {
+        let is_changed = |entry: &Entry| !entry.key.starts_with("tags") && entry.class() == Some(Class::Changed);
+        if profile.is_address_set && diff.entries.iter().any(is_changed) {
+            notes.push("Every rule that uses this set changes with it, which no traffic line shows.".into());
+        }
+        let is_kept = |field: &&Field| {
+            field.role == Role::Sticky
+                && field.column.is_some()
+                && !resource.values.after.get(field.name).items().is_empty()
+        };
+        let kept = profile
+            .fields
+            .iter()
+            .filter(is_kept)
+            .filter(|field| resource.written.is_some_and(|written| written.get(field.name).is_none()));
+        notes.extend(kept.map(|field| {
+            say!("The configuration has no {}, yet the provider keeps the old value, which still applies.", field.name)
+        }));
+    }
     notes.extend(
         diff.fell_back
             .then(|| "The check that every difference is accounted for failed here, so this is a plain diff.".into()),

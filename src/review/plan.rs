@@ -112,7 +112,13 @@ impl<'e> Run<'e, '_> {
         for (member, finding) in findings::of_firewall(door, &members, analysis.as_ref(), shifts) {
             self.section_of(bump, &members[member].resource).findings.push(finding);
         }
-        for (member, line) in analysis.iter().flat_map(Analysis::lines) {
+        for (member, mut line) in analysis.iter().flat_map(Analysis::lines) {
+            // A resource that goes from one firewall to another has lines from both.
+            if cluster.members.get(member).is_some_and(|(_, here)| here.before != here.after)
+                && members[member].resource.values.both().iter().all(|side| !side.is_unset())
+            {
+                line.summary = crate::say!("{}, in {}", line.summary, group::name(door, cluster, &members));
+            }
             self.section_of(bump, &members[member].resource).traffic.push(line);
         }
         let status = analysis.as_ref().and_then(Analysis::status);
@@ -189,8 +195,8 @@ impl<'e> Run<'e, '_> {
         bump.reset();
         let (engine, bump) = (self.engine, &*bump);
         let invoked = |action: &'e Invocation| {
-            let nothing = Masks { value: None, unknown: None, sensitive: None };
-            let values = engine.door.0.load(bump, Sides::new(nothing, action.arguments()), &engine.catalog.get(""))?;
+            let values =
+                engine.door.0.load(bump, Sides::new(Masks::default(), action.arguments()), &engine.catalog.get(""))?;
             let section = free_section(engine, bump, &action.address, Action::Invoke, values);
             Ok(Section {
                 kind: engine.door.text(&action.action_type),

@@ -3,17 +3,17 @@
 //! A list of blocks becomes rows, unless it lies inside a declared rule, of which it is then a field. A block that is
 //! the only one of its kind is a mere wrapper, and gets a row only if its own fields differ.
 
+use super::row::{Row, describe, in_evaluation_order};
 use super::tables::Tables;
 use super::{Engine, fields};
 use crate::matching::{Basis, Delta, Entry, List, Pair};
 use crate::plan::{Sides, Value};
-use crate::profiles::{INFERRED, Order, Rules};
-use crate::report::{Change, Class, Detail, Field, Fold, Move, Reason, Rule, Section, Text, Veil};
+use crate::profiles::{INFERRED, Rules};
+use crate::report::{Change, Class, Detail, Field, Fold, Reason, Rule, Section, Text, Veil};
 use crate::say;
 use crate::sorting::Sort;
 
 const MAX_FOLD_FIELDS: usize = 4;
-const MAX_PASSED: usize = 4;
 
 pub(super) struct Rows<'e> {
     engine: Engine<'e>,
@@ -24,7 +24,7 @@ pub(super) struct Rows<'e> {
 
 /// Where the entries at hand lie.
 #[derive(Clone)]
-struct Spot<'s> {
+pub(super) struct Spot<'s> {
     /// In the resource.
     pointers: Sides<Text>,
     /// In the rule.
@@ -32,8 +32,10 @@ struct Spot<'s> {
     /// The keys that lead here, without indices.
     place: String,
     in_rule: bool,
+    /// Something around is hidden as a whole, on this side or the other.
+    covered: bool,
     /// The nearest row around, and the pointer to the list that it is in on the before side.
-    holder: Option<(&'s Rules, Value<'s>, &'s Text)>,
+    pub holder: Option<(&'s Rules, Value<'s>, &'s Text)>,
 }
 
 #[derive(Default)]
@@ -88,6 +90,7 @@ impl<'e> Rows<'e> {
             path: Text::default(),
             place: String::new(),
             in_rule: false,
+            covered: false,
             holder: None,
         };
         rows.entries(entries, &spot, &veil, &mut content);
@@ -110,10 +113,11 @@ impl<'e> Rows<'e> {
             path: Text::default(),
             place: kind.to_owned(),
             in_rule: false,
+            covered: false,
             holder: None,
         };
         let mut content = Content::default();
-        self.list(list, &Places::Addresses(addresses), &spot, false, &mut content);
+        self.list(list, &Places::Addresses(addresses), &spot, &mut content);
         content.rules
     }
 
@@ -141,6 +145,7 @@ impl<'e> Rows<'e> {
                 pointers: spot.pointers.as_ref().map(|pointer| door.pointer(pointer, entry.key)),
                 path,
                 place,
+                covered: spot.covered || is_hidden(entry.values),
                 ..*spot
             };
             if self.descend(entry, &inner, veil, content) && spot.path.is_empty() {
@@ -158,14 +163,10 @@ impl<'e> Rows<'e> {
             }
             Delta::List(list) => {
                 let places = Places::Pointers(spot.pointers.clone(), entry.values.map(Value::is_map));
-                let is_hidden = entry.values.before.hidden || entry.values.after.hidden;
                 if let [only @ Pair { basis: Some(Basis::OnlyBlock), .. }] = &list.pairs[..] {
                     self.wrapper(only, &places, spot, veil, content);
                 } else {
-                    // A list's own veil covers the same key in all its elements, which is too much for rows.
-                    let covered =
-                        veil.covers_all() && (is_hidden || !entry.values.both().iter().any(|value| value.tainted));
-                    self.list(list, &places, spot, covered, content);
+                    self.list(list, &places, spot, content);
                     return true;
                 }
             }
@@ -176,7 +177,12 @@ impl<'e> Rows<'e> {
 
     fn wrapper<'a>(&mut self, pair: &Pair<'a>, places: &Places, spot: &Spot, veil: &Veil, content: &mut Content<'a>) {
         let (door, at, mut own) = (self.engine.door, places.of(pair), Content::default());
-        let inner = Spot { pointers: at.clone().map(Option::unwrap_or_default), path: Text::default(), ..spot.clone() };
+        let inner = Spot {
+            pointers: at.clone().map(Option::unwrap_or_default),
+            path: Text::default(),
+            covered: spot.covered || is_hidden(pair.values()),
+            ..spot.clone()
+        };
         self.entries(&pair.entries, &inner, veil, &mut own);
         if let Some(worst) = own.fields.iter().map(|field| field.change).max() {
             let Sides { before: old, after: new } = pair.values().map(|value| door.shown(value, veil, &own.listed));
@@ -199,11 +205,17 @@ impl<'e> Rows<'e> {
         content.rows += own.rows;
     }
 
-    fn list(&mut self, list: &List, places: &Places, spot: &Spot, covered: bool, content: &mut Content) {
+    fn list<'a>(&mut self, list: &List<'a>, places: &Places, spot: &Spot, content: &mut Content) {
+        let covered = spot.covered;
         let table = self.tables.fit(self.engine.door, &spot.place, list);
-        // A removed element may be the old form of an added one that is now marked.
-        let strays = list.pairs.iter().filter(|pair| pair.indices().is_none()).flat_map(|pair| pair.values().both());
-        let stray_veil = Veil::over(strays, covered);
+        // A removed element may be the old form of an added one that is now marked, and the other way round.
+        let strays = |side: fn(Sides<Value<'a>>) -> Value<'a>| {
+            list.pairs.iter().filter(|pair| pair.indices().is_none()).map(move |pair| side(pair.values()))
+        };
+        let veils = Sides::new(
+            Veil::over(strays(|sides| sides.after), covered),
+            Veil::over(strays(|sides| sides.before), covered),
+        );
         let steady: Vec<_> = list
             .pairs
             .iter()
@@ -217,19 +229,14 @@ impl<'e> Rows<'e> {
 
         for pair in in_evaluation_order(list, covered).into_iter().filter(|pair| !pair.departed) {
             let mut values = pair.values();
-            values.before = pair.arrival.as_ref().map_or(values.before, |arrival| arrival.rule.value);
-            let own_veil =
-                (!values.before.is_unset() && !values.after.is_unset()).then(|| Veil::over(values.both(), covered));
-            let row = Row {
-                list,
-                pair,
-                values,
-                places,
-                spot,
-                veil: own_veil.as_ref().unwrap_or(&stray_veil),
-                steady: &steady,
-                table,
+            values.before = pair.merged_arrival().map_or(values.before, |arrival| arrival.rule.value);
+            let mut veil = match (values.before.is_unset(), values.after.is_unset()) {
+                (false, true) => veils.before.clone(),
+                (true, false) => veils.after.clone(),
+                _ => Veil::over([], covered),
             };
+            values.both().into_iter().for_each(|value| veil.add(value));
+            let row = Row { list, pair, values, places, spot, veil: &veil, steady: &steady, table };
             let in_new_slot = pair.after.is_some_and(|new| {
                 slots
                     .get(new.index)
@@ -252,13 +259,13 @@ impl<'e> Rows<'e> {
         }
 
         let mut at = places.of(pair);
-        if let (Some(arrival), Some((_, _, collections))) = (&pair.arrival, spot.holder) {
+        if let (Some(arrival), Some((_, _, collections))) = (pair.merged_arrival(), spot.holder) {
             let key = spot.place.rsplit('.').next().unwrap_or_default();
             at.before =
                 Some(door.pointer(&collections.indexed(arrival.collection.index), key).indexed(arrival.rule.index));
         }
         let (mut own, entries) =
-            (Content::default(), pair.arrival.as_ref().map_or(&pair.entries, |arrival| &arrival.entries));
+            (Content::default(), pair.merged_arrival().map_or(&pair.entries, |arrival| &arrival.entries));
         match places {
             Places::Pointers(lists, _) => {
                 let (pointers, holder) =
@@ -268,6 +275,7 @@ impl<'e> Rows<'e> {
                     path: Text::default(),
                     place: spot.place.clone(),
                     in_rule: list.rules.is_some(),
+                    covered: veil.covers_all(),
                     holder,
                 };
                 self.entries(entries, &inner, veil, &mut own);
@@ -345,79 +353,8 @@ impl<'e> Rows<'e> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Row<'r, 'a> {
-    list: &'r List<'a>,
-    pair: &'r Pair<'a>,
-    values: Sides<Value<'a>>,
-    places: &'r Places<'r>,
-    spot: &'r Spot<'r>,
-    veil: &'r Veil<'a>,
-    /// The pairs that keep their order.
-    steady: &'r [&'r Pair<'a>],
-    table: usize,
-}
-
-impl Row<'_, '_> {
-    fn movement(&self, engine: Engine) -> Option<Move> {
-        let door = engine.door;
-        let label = |rules: &Rules, values: Sides<Value>| {
-            door.label(rules, values.after, &Veil::over(values.both(), self.veil.covers_all()))
-        };
-        if let (Some(arrival), Some((rules, collection, _))) = (&self.pair.arrival, self.spot.holder) {
-            let collections = Sides::new(arrival.collection.value, collection);
-            let names = collections.map(|one| label(rules, Sides::new(one, one)));
-            let actions = collections.map(|one| {
-                door.scalar(if one.get("action").is_map() { one.at("action.type") } else { one.get("action") })
-            });
-            let flip = if actions.before == actions.after {
-                String::new()
-            } else {
-                format!(": its action flips from {} to {}", actions.before, actions.after)
-            };
-            let summary = say!("moves from collection {} to {}{flip}", names.before, names.after);
-            return Some(Move { from: arrival.rule.index + 1, to: self.pair.after?.index + 1, summary });
-        }
-        let (from, to) = self.pair.indices().filter(|_| self.pair.moved)?;
-        let old_rank = self.steady.partition_point(|pair| pair.indices().is_some_and(|(before, _)| before < from));
-        let new_rank = self.steady.partition_point(|pair| pair.indices().is_some_and(|(_, after)| after < to));
-        let passed = &self.steady[old_rank.min(new_rank)..old_rank.max(new_rank)];
-        let names = passed
-            .iter()
-            .take(MAX_PASSED)
-            .map(|pair| label(self.list.rules.unwrap_or(&INFERRED), pair.values()).to_string());
-        let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
-        let side = if new_rank < old_rank { "ahead of" } else { "behind" };
-        let passing = match (names.len(), passed.len() - names.len()) {
-            (0, 0) => String::new(),
-            (0, more) => format!(", now {side} {more} more"),
-            (_, 0) => format!(", now {side} {}", names.join(", ")),
-            (_, more) => format!(", now {side} {} and {more} more", names.join(", ")),
-        };
-        Some(Move {
-            from: from + 1,
-            to: to + 1,
-            summary: say!("moves from position {} to {}{passing}", from + 1, to + 1),
-        })
-    }
-
-    fn note(&self) -> Option<Text> {
-        let rules = self.list.rules?;
-        if self.pair.before.is_none()
-            && self.values.after.is_map()
-            && self.values.after.members().iter().all(|member| member.1.is_blank())
-        {
-            return Some("Nothing is set in it, which often means that it matches everything.".into());
-        }
-        let is_input = |key: &str| {
-            crate::profiles::Field::find(rules.fields, key)
-                .is_some_and(|field| field.role == crate::profiles::Role::Input)
-        };
-        let unknowns =
-            self.values.after.members().iter().filter(|(key, value)| value.is_unknown() && is_input(key)).count();
-        let is_placeholder = unknowns > 1 && self.list.is_set && matches!(self.places, Places::Pointers(..));
-        is_placeholder.then(|| "If it comes from a dynamic block, this may stand for any number of rules.".into())
-    }
+fn is_hidden(values: Sides<Value>) -> bool {
+    values.before.hidden || values.after.hidden
 }
 
 fn change_for(worst: Option<Class>) -> Change {
@@ -427,35 +364,4 @@ fn change_for(worst: Option<Class>) -> Change {
         Some(Class::Noise) => Change::Noise,
         None => Change::Unchanged,
     }
-}
-
-fn describe(basis: Basis, rule: Value) -> Text {
-    match basis {
-        Basis::Content => "content".into(),
-        Basis::Identity(paths) => {
-            say!("{}", paths.iter().copied().filter(|path| !rule.at(path).is_blank()).collect::<Vec<_>>().join(" and "))
-        }
-        Basis::ContentButName => "content, apart from name and number".into(),
-        Basis::Similarity => "similarity (inferred)".into(),
-        Basis::OnlyBlock => "position".into(),
-    }
-}
-
-/// By direction and number where those decide, unless that would tell something of a sensitive number.
-fn in_evaluation_order<'l, 'a>(list: &'l List<'a>, covered: bool) -> Vec<&'l Pair<'a>> {
-    let mut pairs: Vec<_> = list.pairs.iter().collect();
-    let by_number = list.rules.filter(|rules| matches!(rules.order, Order::Free | Order::ByPriority(_)) && !covered);
-    if let Some(number) = by_number.and_then(|rules| rules.numbers.first()) {
-        pairs.order_by(|pair| {
-            let rule = pair.after.or(pair.before).map_or(Value::ABSENT, |element| element.value);
-            let open = |value: Value<'a>| if value.hidden { Value::ABSENT } else { value };
-            let direction = if rule.get("properties").is_map() {
-                rule.at("properties.direction")
-            } else {
-                rule.get_any(&["direction", "egress"])
-            };
-            (open(direction).scalar(), open(rule.at(number)).integer().unwrap_or(i64::MAX))
-        });
-    }
-    pairs
 }

@@ -1,6 +1,6 @@
 //! Picks the columns of each list: those that its profile names and that it uses, or else its most telling fields.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::matching::List;
 use crate::plan::Value;
@@ -14,11 +14,13 @@ const MAX_INFERRED_COLUMNS: usize = 6;
 const SAMPLE: usize = 40;
 
 #[derive(Default)]
-pub(super) struct Tables(Vec<Draft>);
+pub(super) struct Tables {
+    drafts: Vec<Draft>,
+    /// By the keys that lead to the list.
+    places: HashMap<String, usize>,
+}
 
 struct Draft {
-    /// The keys that lead to the list.
-    place: String,
     table: Table,
     /// Title, dotted path, and whether any element has a value there.
     declared: Vec<(&'static str, String, bool)>,
@@ -27,7 +29,7 @@ struct Draft {
 impl Tables {
     /// The table for the lists at `place`, extended to fit `list`.
     pub fn fit(&mut self, door: Door, place: &str, list: &List) -> usize {
-        let at = self.0.iter().position(|draft| draft.place == place).unwrap_or_else(|| {
+        let at = self.places.get(place).copied().unwrap_or_else(|| {
             let rules = list.rules.unwrap_or(&INFERRED);
             let is_used = |name: &&&str| {
                 list.rules.is_some() || elements(list).take(SAMPLE).any(|element| !element.get(name).is_blank())
@@ -37,15 +39,12 @@ impl Tables {
             declare(rules.fields, "", &mut declared);
             let columns = if declared.is_empty() { infer(door, list, rules.names) } else { Vec::new() };
             let name = door.text(place.rsplit('.').next().unwrap_or(place));
-            self.0.push(Draft {
-                place: place.to_owned(),
-                table: Table { name, inferred: list.rules.is_none(), names, columns },
-                declared,
-            });
-            self.0.len() - 1
+            self.places.insert(place.to_owned(), self.drafts.len());
+            self.drafts.push(Draft { table: Table { name, inferred: list.rules.is_none(), names, columns }, declared });
+            self.drafts.len() - 1
         });
         let keys = used_keys(list);
-        for (_, path, used) in self.0[at].declared.iter_mut().filter(|column| !column.2) {
+        for (_, path, used) in self.drafts[at].declared.iter_mut().filter(|column| !column.2) {
             let is_set = |value: Value| !value.is_zero() || value.integer().is_some();
             *used = keys
                 .iter()
@@ -57,10 +56,11 @@ impl Tables {
 
     /// The table, without columns, for blocks that are the only one of their kind.
     pub fn blocks(&mut self) -> usize {
-        self.0.iter().position(|draft| draft.place.is_empty()).unwrap_or_else(|| {
+        self.places.get("").copied().unwrap_or_else(|| {
             let table = Table { name: "blocks".into(), inferred: true, ..Table::default() };
-            self.0.push(Draft { place: String::new(), table, declared: Vec::new() });
-            self.0.len() - 1
+            self.places.insert(String::new(), self.drafts.len());
+            self.drafts.push(Draft { table, declared: Vec::new() });
+            self.drafts.len() - 1
         })
     }
 
@@ -75,7 +75,7 @@ impl Tables {
             }
             table
         };
-        self.0.into_iter().map(finish).collect()
+        self.drafts.into_iter().map(finish).collect()
     }
 }
 

@@ -5,6 +5,7 @@
 //! calls sensitive, or that holds a secret. Searching costs time in proportion to the text, however many secrets there are.
 
 mod gather;
+mod spread;
 
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::contiguous::NFA;
@@ -34,6 +35,7 @@ impl Secrets {
         }
         NFA::builder()
             .prefilter(false)
+            .ascii_case_insensitive(true)
             .build(patterns)
             .map_or(Self::Everything, |patterns| Self::Copied(Box::new(patterns)))
     }
@@ -44,11 +46,17 @@ impl Secrets {
             Self::Everything => return true,
             Self::Marked | Self::Revealed => return false,
         };
-        let in_word =
-            |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric);
+        // A dot counts as part of a word between digits, so that `168` does not hide every address.
+        let bytes = text.as_bytes();
+        let joins = |outer: Option<usize>, inner: usize| {
+            outer
+                .and_then(|at| bytes.get(at))
+                .is_some_and(|&byte| byte.is_ascii_alphanumeric() || (byte == b'.' && bytes[inner].is_ascii_digit()))
+        };
         let Ok(mut matches) = patterns.try_find_overlapping_iter(text.into()) else { return true };
         matches.any(|found| {
-            found.len() >= DISTINCTIVE_LENGTH || !(in_word(found.start().checked_sub(1)) || in_word(Some(found.end())))
+            found.len() >= DISTINCTIVE_LENGTH
+                || !(joins(found.start().checked_sub(1), found.start()) || joins(Some(found.end()), found.end() - 1))
         })
     }
 
@@ -65,27 +73,14 @@ impl Secrets {
             let flags = Flags { schema: knowledge.schema(), by_name: unmarked };
             let idle = matches!(self, Self::Revealed)
                 || (matches!(self, Self::Marked) && !gather::may_hold_secrets(masks, flags));
-            Ok(if idle { value } else { self.flag(bump, mirror(bump, value, knowledge), flags, false) })
+            Ok(if idle { value } else { self.flag(bump, spread::to_echoes(bump, value, knowledge), flags, false) })
         };
-        Ok(Sides::new(side(sides.before)?, side(sides.after)?))
+        Ok(self.spread_across(bump, Sides::new(side(sides.before)?, side(sides.after)?)))
     }
 
     /// Flags the secrets in a value that has no schema, or all of it if `wholly` is set.
     pub fn hide<'a>(&self, bump: &'a Bump, value: Value<'a>, wholly: bool) -> Value<'a> {
         if matches!(self, Self::Marked) && !wholly { value } else { self.flag(bump, value, Flags::NONE, wholly) }
-    }
-
-    /// Flags in `value` each attribute that has something hidden on either side of `others`.
-    pub fn hide_as_in<'a>(&self, bump: &'a Bump, value: Value<'a>, others: Sides<Value>) -> Value<'a> {
-        if !value.is_map() || !(others.before.tainted || others.after.tainted) {
-            return value;
-        }
-        let hide = |&(key, member): &(&'a str, Value<'a>)| {
-            let inner = others.map(|other| if other.hidden { other } else { other.get(key) });
-            let wholly = inner.both().iter().any(|other| other.hidden || (other.tainted && !other.is_map()));
-            (key, if wholly { self.hide(bump, member, true) } else { self.hide_as_in(bump, member, inner) })
-        };
-        value.with_members(bump.alloc_slice_fill_iter(value.members().iter().map(hide)))
     }
 
     fn flag<'a>(&self, bump: &'a Bump, value: Value<'a>, flags: Flags, inherited: bool) -> Value<'a> {
@@ -122,46 +117,27 @@ impl Flags<'_> {
     const NONE: Self = Self { schema: None, by_name: false };
 
     fn enter(self, key: &str, member: Value) -> (Self, bool) {
-        const ENDINGS: [&str; 9] = [
-            "password",
-            "secret",
-            "token",
-            "private_key",
-            "secret_key",
-            "access_key",
-            "api_key",
-            "passphrase",
-            "connection_string",
-        ];
         let schema = self.schema.and_then(|node| node.child(key));
-        let named = || {
-            let key = key.to_ascii_lowercase();
-            matches!(member.kind, Kind::Text(_)) && ENDINGS.iter().any(|ending| key.ends_with(ending))
-        };
+        let named = || matches!(member.kind, Kind::Text(_)) && sounds_secret(key);
         (Self { schema, ..self }, schema.is_some_and(|node| node.sensitive) || (self.by_name && named()))
     }
 }
 
-/// Gives an attribute that the provider fills with a copy of another the marks of the original.
-fn mirror<'a>(bump: &'a Bump, resource: Value<'a>, knowledge: &Knowledge) -> Value<'a> {
-    fn copy_marks<'a>(bump: &'a Bump, from: Value<'a>, to: Value<'a>) -> Value<'a> {
-        let to = Value { hidden: from.marked, ..to };
-        match to.kind {
-            Kind::List(items) => {
-                let original = |at: usize| from.items().get(at).copied().unwrap_or(Value::ABSENT);
-                to.with_items(bump.alloc_slice_fill_with(items.len(), |at| copy_marks(bump, original(at), items[at])))
-            }
-            Kind::Map(members) => to.with_members(
-                bump.alloc_slice_fill_iter(members.iter().map(|&(key, v)| (key, copy_marks(bump, from.get(key), v)))),
-            ),
-            _ => to,
-        }
-    }
-
-    let Some((original, copy)) = knowledge.profile.and_then(|p| p.echo).filter(|_| resource.is_map()) else {
-        return resource;
-    };
-    let mirrored =
-        |&(key, v): &(&'a str, _)| (key, if key == copy { copy_marks(bump, resource.get(original), v) } else { v });
-    resource.with_members(bump.alloc_slice_fill_iter(resource.members().iter().map(mirrored)))
+fn sounds_secret(key: &str) -> bool {
+    const ENDINGS: [&str; 9] = [
+        "password",
+        "secret",
+        "token",
+        "private_key",
+        "secret_key",
+        "access_key",
+        "api_key",
+        "passphrase",
+        "connection_string",
+    ];
+    ENDINGS.iter().any(|ending| {
+        key.len()
+            .checked_sub(ending.len())
+            .is_some_and(|at| key.as_bytes()[at..].eq_ignore_ascii_case(ending.as_bytes()))
+    })
 }

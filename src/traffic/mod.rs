@@ -74,6 +74,7 @@ impl Addresses<'_> {
 pub(crate) enum Doubt {
     UnknownValue,
     UnreadValue,
+    PartialBody,
     /// Whether a rule with ports applies to protocols that have none. One answer holds for all rules.
     Portless,
     /// Another rule has the same priority.
@@ -85,6 +86,7 @@ impl Doubt {
         match self {
             Self::UnknownValue => "values known after apply",
             Self::UnreadValue => "a value that plansift does not understand",
+            Self::PartialBody => "the parts of the body that the provider ignores",
             Self::Portless => "whether ports apply to protocols without ports",
             Self::Tie => "the order of rules with equal priority",
         }

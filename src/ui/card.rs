@@ -50,7 +50,7 @@ pub(super) fn view(view: &View, at: usize, is_at_top: bool) -> Html {
     let keys = view.model.keys(at).filter(|keys| !keys.all.is_empty());
     let plan = view.model.plans.get(section.plan).filter(|_| view.model.plans.len() > 1);
     // Drift and a group repeat the address of a resource, which has its own section.
-    let is_planned = card.members.is_empty() && !matches!(card.part, Part::Drift | Part::QuietDrift);
+    let is_planned = !card.is_group() && !matches!(card.part, Part::Drift | Part::QuietDrift);
     let address = section.address.to_string();
     html! {
         <section
@@ -63,7 +63,7 @@ pub(super) fn view(view: &View, at: usize, is_at_top: bool) -> Html {
                 <h3>{view.toggle(Switch::card(card.handle, "card"), is_open, "stop", title(section))}</h3>
                 if let Some(plan) = plan { <span class="badge">{plan.name.to_string()}</span> }
                 if !is_open { <span class="marks">{marks(view, at)}</span> }
-                {outcome(section, !card.members.is_empty())}
+                {outcome(section, card.is_group())}
                 if let Some(keys) = keys { {view.tick(&keys.all, format!("All of {address} reviewed"))} }
             </div>
             if is_open {

@@ -29,6 +29,8 @@ fn a_plan_reads_the_same_however_it_was_saved() {
         utf16(u16::to_be_bytes),
         pretty.clone().into_bytes(),
         format!("[command]/bin/terraform show -json tfplan\n{line}\n::debug::stdout: {terraform_order}%0A\n::set-output name=exitcode::0\n").into_bytes(),
+        format!("  + tags = {{\n      \"a\" = 1\n    }}\n{line}\x1b[0m\nPlan:\n  ]\n  {{\n  }}\n{{\"status\":\"ok\"}}\n").into_bytes(),
+        format!("[app] {line}\n").into_bytes(),
         format!("Initializing...\r\n{pretty}\r\nDone.\r\n").into_bytes(),
         format!("{{\"level\":\"info\",\"msg\":\"hook\"}}\n12:00:01 STDOUT terraform: {terraform_order}\n").into_bytes(),
         with(&sample(), json!({"format_version": "1.9", "novel": [1], "resource_drift": null})).to_string().into_bytes(),
@@ -98,4 +100,17 @@ fn a_value_at_the_depth_limit_is_reviewed_and_can_be_shared() {
     let report = open(plan.replace("\"OLD\"", &nested(1)).replace("\"NEW\"", &nested(2)));
     assert_eq!(changes(&report.resources[0]).len(), 1);
     assert_eq!(plansift::share::open_file(plansift::render::json(&report).as_bytes()), Some(Ok(report)));
+}
+
+#[test]
+fn drift_without_an_address_gets_one_from_its_parts() {
+    let mut drift = with(
+        &resource("a_b.c", json!({"v": 1}), json!({"v": 2})),
+        json!({"module_address": "module.m", "name": "c", "index": "k"}),
+    );
+    drift.as_object_mut().unwrap().remove("address");
+    assert_eq!(
+        review(&with(&plan([]), json!({"resource_drift": [drift]}))).drift[0].address.raw(),
+        r#"module.m.a_b.c["k"]"#
+    );
 }

@@ -210,3 +210,10 @@ fn a_long_text_shows_only_the_lines_around_its_change() {
         ]
     );
 }
+
+#[test]
+fn an_id_that_the_user_sets_is_not_taken_for_a_slots() {
+    let grants = |owner: &str, partner: &str| json!({"grant": [{"id": "owner", "may": owner, "type": "user"}, {"id": "partner", "may": partner, "type": "user"}]});
+    let section = update("acme_bucket", grants("write", "read"), grants("read", "write"));
+    assert_eq!(changes(&section), ["modified grant 1 /may", "modified grant 2 /may"]);
+}

@@ -146,3 +146,28 @@ fn equal_rules_in_different_groups_are_not_each_other() {
     let report = review(&plan([gone, standalone("aws_vpc_security_group_ingress_rule.b", "sg-2", 22)]));
     assert_eq!(report.groups.iter().map(changes).collect::<Vec<_>>(), [["removed tcp 22"], ["added tcp 22"]]);
 }
+
+#[test]
+fn firewalls_of_one_name_in_two_subscriptions_are_two() {
+    let rule = |subscription: &str, source: &str| {
+        let place = json!({"id": format!("/subscriptions/{subscription}/rule"), "resource_group_name": "rg", "network_security_group_name": "app"});
+        with(&nsg_rule(&format!("ssh 100 Allow Tcp {source} 22")), place)
+    };
+    let dev = resource("azurerm_network_security_rule.dev", rule("dev", "*"), rule("dev", "*"));
+    let prod = resource("azurerm_network_security_rule.prod", rule("prod", "10.0.0.0/8"), rule("prod", "*"));
+    assert_eq!(codes(&review(&plan([dev, prod]))), ["opens-to-internet"]);
+}
+
+#[test]
+fn rules_made_with_for_each_find_the_firewall_with_their_own_key() {
+    let resources = ["a", "b"].into_iter().flat_map(|key| {
+        let group = resource(&format!("aws_security_group.it[\"{key}\"]"), Value::Null, json!({"id": LATER}));
+        [group, standalone(&format!("aws_vpc_security_group_ingress_rule.it[\"{key}\"]"), LATER, 22)]
+    });
+    let written = json!([{"address": "aws_vpc_security_group_ingress_rule.it", "expressions": {"security_group_id": {"references": ["aws_security_group.it", "each.key"]}}}]);
+    let report = review(&with(&plan(resources), json!({"configuration": {"root_module": {"resources": written}}})));
+    assert_eq!(
+        report.groups.iter().map(|group| group.address.raw()).collect::<Vec<_>>(),
+        ["aws_security_group.it[\"a\"]", "aws_security_group.it[\"b\"]"]
+    );
+}

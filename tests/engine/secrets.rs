@@ -216,3 +216,47 @@ fn revealing_shows_the_values_and_leaves_the_report_masked() {
     let report = plans.report(Detail::Full);
     assert!(report.resources[0].verdict == Class::Changed && !everything(&report).contains(SECRET));
 }
+
+#[test]
+fn rules_nested_in_a_list_that_is_marked_on_one_side_are_masked() {
+    let collection = |name: &str, source: &str| json!({"name": name, "priority": 100, "action": "Allow", "rule": [{"name": format!("{name}-rule"), "source_addresses": [source], "destination_addresses": ["198.18.0.9"], "destination_ports": ["4822"], "protocols": ["TCP"]}]});
+    let side = |collections: Value| json!({"firewall_policy_id": "p", "network_rule_collection": collections});
+    let (kept, gone) = (collection("kept", "198.18.0.1"), collection("gone", "198.18.0.2"));
+    let change = resource(
+        "azurerm_firewall_policy_rule_collection_group.it",
+        side(json!([kept, gone])),
+        side(marked(json!([kept]))),
+    );
+    assert_masked(&plan([change]), &["198.18.0.", "4822", "kept", "gone"]);
+}
+
+#[test]
+fn copies_of_the_old_side_of_pieces_and_in_other_spellings_are_masked() {
+    let origin = resource(
+        "acme_db.it",
+        json!({"key": "Old-Pass@1"}),
+        json!({"key": marked("x"), "json": marked(r#"{"password": "in-json"}"#)}),
+    );
+    let copies = json!({"a": "pg://u:Old-Pass@1", "b": "old-pass@1.example", "c": "Old-Pass%401", "d": "T2xkLVBhc3NAMQ==", "e": "u:in-json@host"});
+    assert_masked(
+        &plan([origin, resource("acme_app.it", Value::Null, copies)]),
+        &["ld-Pass", "old-pass", "T2xk", "in-json"],
+    );
+    let tags = json!({"tags": {"k": marked("q7")}, "tags_all": {"k": "q7"}});
+    assert_masked(&plan([resource("aws_vpc.it", Value::Null, tags)]), &["q7"]);
+}
+
+#[test]
+fn one_sensitive_rule_does_not_hide_another_that_is_added_with_it() {
+    let mut change = nsg(&[], &["db 100 Allow Tcp 10.0.0.0/8 5439", "rdp 110 Allow Tcp * 3389"]);
+    change["change"]["after_sensitive"] = json!({"security_rule": [{"destination_port_range": true}, {}]});
+    let output = everything(&review(&plan([change])));
+    assert!(!output.contains("5439") && output.contains("Opens RDP") && output.contains("inbound tcp/3389 from any"));
+}
+
+#[test]
+fn the_old_name_of_a_rule_whose_name_is_now_marked_is_masked_in_traffic() {
+    let mut change = nsg(&["old-client 100 Allow Tcp 10.0.0.0/8 22"], &["new-client 100 Allow Tcp 10.0.0.0/8 23"]);
+    change["change"]["after_sensitive"] = json!({"security_rule": [{"name": true}]});
+    assert_masked(&plan([change]), &["-client"]);
+}

@@ -276,7 +276,9 @@ fn a_widened_rule_reads_as_an_exception() {
 
 #[test]
 fn tags_and_unknown_values_make_a_result_possible() {
-    check([nsg(&[DENY], &[])], expect![[""]]);
+    check([nsg(&[DENY], &[])], expect![[r#"
+        Newly allowed inbound all traffic from any, only where it involves AzureLoadBalancer, VirtualNetwork (was deny, now AllowAzureLoadBalancerInBound; possible, depends on VirtualNetwork, AzureLoadBalancer)
+    "#]]);
     check(
         [nsg(&["db 110 Allow Tcp 10.0.0.0/8 5432"], &[])],
         expect![[r#"
@@ -286,8 +288,8 @@ fn tags_and_unknown_values_make_a_result_possible() {
     check(
         [nsg(&[DENY], &["new 110 Allow Tcp ? 443", DENY])],
         expect![[r#"
-        Newly allowed inbound tcp/443 from (known after apply) (was deny, now new; possible, depends on values known after apply)
-    "#]],
+            Newly allowed inbound tcp/443 from (known after apply), only where it involves values known after apply (was deny, now new; possible, depends on values known after apply)
+        "#]],
     );
 }
 

@@ -1,0 +1,189 @@
+//! Tells which firewall a resource names.
+//!
+//! It names it by id or by name. While that is unknown, the configuration's references are followed, and only a single
+//! candidate is accepted: two firewalls taken for one can hide an opening. Only the naming attributes are read.
+
+use bumpalo::Bump;
+use foldhash::HashMap;
+
+use crate::plan::{Action, Document, ResourceChange, Sides, Value, address, parse, peek};
+use crate::profiles::{Form, Link};
+use crate::sorting::distinct;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Owner(usize),
+    Named(String),
+    /// The firewall cannot be told. Rules are kept together only if they refer to one and the same thing.
+    Unknown(String),
+}
+
+/// A value, or `None` once there have been two different ones.
+#[derive(Default)]
+struct Unique(HashMap<String, Option<String>>);
+
+impl Unique {
+    fn add(&mut self, key: String, value: &str) {
+        self.0
+            .entry(key)
+            .and_modify(|known| *known = known.take().filter(|known| known == value))
+            .or_insert_with(|| Some(value.to_owned()));
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key)?.as_deref()
+    }
+}
+
+pub(super) struct Directory<'p, 'a> {
+    plan: &'p Document<'a>,
+    /// What each resource calls its firewall, on each side where that is known.
+    names: HashMap<usize, Sides<Option<String>>>,
+    /// Owners by kind and name.
+    by_name: HashMap<String, usize>,
+    /// Owners by address, and by address without the last instance key. `None` where that is ambiguous.
+    by_address: HashMap<String, Option<usize>>,
+    /// The name that rules give, by what they refer to for it, and by that name without its project.
+    aliases: Unique,
+}
+
+impl<'p, 'a> Directory<'p, 'a> {
+    pub fn new(plan: &'p Document<'a>, linked: &[(usize, Link)]) -> Self {
+        let names = linked.iter().map(|&(index, link)| (index, names(&plan.changes()[index], link))).collect();
+        let mut directory = Self {
+            plan,
+            names,
+            by_name: HashMap::default(),
+            by_address: HashMap::default(),
+            aliases: Unique::default(),
+        };
+        directory.tell_subscriptions_apart(linked);
+        let is_rule = |link: Link| !matches!(link.form, Form::Owner);
+        let has_unknown = linked.iter().any(|&(index, link)| {
+            is_rule(link) && plan.changes()[index].change.after.is_some() && directory.names[&index].after.is_none()
+        });
+        for &(index, link) in linked {
+            if !is_rule(link) {
+                directory.add_owner(index, link);
+            } else if let Some(name) = directory.names[&index].after.clone() {
+                let referent = has_unknown.then(|| directory.referent(index, link)).flatten();
+                let bare = name
+                    .split_once('/')
+                    .filter(|_| link.key.first() == Some(&"project"))
+                    .map(|parts| parts.1.to_owned());
+                referent.into_iter().chain(bare).for_each(|alias| directory.aliases.add(alias, &name));
+            }
+        }
+        directory
+    }
+
+    /// An Azure name is unique only within a subscription, which only the id tells.
+    fn tell_subscriptions_apart(&mut self, linked: &[(usize, Link)]) {
+        let subscription = |index: usize| {
+            let id = peek(self.plan.changes()[index].change.before, &["id"])[0]?.get();
+            id.strip_prefix("\"/subscriptions/")?.split('/').next()
+        };
+        let scoped: Vec<_> = linked
+            .iter()
+            .filter(|(_, link)| link.key.first() == Some(&"resource_group_name"))
+            .map(|&(index, _)| (index, subscription(index)))
+            .collect();
+        let mut subscriptions = Unique::default();
+        for &(index, subscription) in &scoped {
+            self.names[&index]
+                .before
+                .clone()
+                .zip(subscription)
+                .into_iter()
+                .for_each(|(name, subscription)| subscriptions.add(name, subscription));
+        }
+        for (index, subscription) in scoped {
+            let qualify = |name: Option<String>| match name {
+                Some(name) if subscriptions.0.get(&name) == Some(&None) => Some(format!("{}/{name}", subscription?)),
+                name => name,
+            };
+            self.names.entry(index).and_modify(|names| *names = std::mem::take(names).map(qualify));
+        }
+    }
+
+    fn add_owner(&mut self, index: usize, link: Link) {
+        let change = &self.plan.changes()[index];
+        // An old object may still have the name of its successor.
+        let is_current = change.deposed.is_none() && change.change.action() != Action::Delete;
+        for name in self.names[&index].as_ref().both().into_iter().flatten() {
+            let known = self.by_name.entry([link.family.noun, name].concat()).or_insert(index);
+            *known = if is_current { index } else { *known };
+        }
+        if is_current {
+            let mut steps = address::steps(&change.address);
+            self.by_address.insert(change.address.to_string(), Some(index));
+            if steps.last_mut().is_some_and(|last| !std::mem::take(&mut last.key).is_empty()) {
+                self.by_address.entry(address::join(&steps)).and_modify(|only| *only = None).or_insert(Some(index));
+            }
+        }
+    }
+
+    pub fn keys(&self, index: usize, link: Link) -> Sides<Option<Key>> {
+        if matches!(link.form, Form::Owner) || link.key.is_empty() {
+            return Sides::new(Some(Key::Owner(index)), Some(Key::Owner(index)));
+        }
+        let (change, names) = (&self.plan.changes()[index], &self.names[&index]);
+        let named = |name: &str| {
+            let name = self.aliases.get(name).unwrap_or(name);
+            self.by_name
+                .get(&[link.family.noun, name].concat())
+                .map_or_else(|| Key::Named(name.to_owned()), |&owner| Key::Owner(owner))
+        };
+        let alone = || Key::Unknown(change.address.to_string());
+        let referred = |referent: String| match (self.by_address.get(&referent), self.aliases.get(&referent)) {
+            (Some(owner), _) => owner.map_or_else(alone, Key::Owner),
+            (None, Some(name)) => named(name),
+            (None, None) => Key::Unknown(referent),
+        };
+        let before = || names.before.as_deref().map_or_else(alone, named);
+        let after =
+            || names.after.as_deref().map_or_else(|| self.referent(index, link).map_or_else(alone, referred), named);
+        Sides::new(change.change.before.map(|_| before()), change.change.after.map(|_| after()))
+    }
+
+    /// The one thing that a resource's naming attribute refers to.
+    fn referent(&self, index: usize, link: Link) -> Option<String> {
+        let own = &self.plan.changes()[index].address;
+        let all = distinct(self.plan.configuration.referents(own, link.key.last()?));
+        let is_own_key = |referent: &&String| referent.ends_with("each.key") || referent.ends_with("count.index");
+        // References list every prefix of what they name.
+        let is_prefix = |referent: &&String| {
+            all.iter().any(|other| other.strip_prefix(*referent).is_some_and(|rest| rest.starts_with('[')))
+        };
+        let [only] =
+            all.iter().filter(|referent| !is_own_key(referent) && !is_prefix(referent)).collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        if only.ends_with("each.value") {
+            return None;
+        }
+        if all.iter().any(|referent| is_own_key(&referent)) {
+            // As in `aws_network_acl.this[each.key].id`.
+            return Some([only, address::steps(own).last()?.key].concat());
+        }
+        Some(only.clone())
+    }
+}
+
+/// The firewall's name on each side where it is known. Azure ignores case in names, and the other clouds' ids have none.
+fn names(change: &ResourceChange, link: Link) -> Sides<Option<String>> {
+    let bump = Bump::new();
+    Sides::new(change.change.before, change.change.after).map(|side| {
+        let parts: Vec<_> =
+            peek(side, link.key).into_iter().map(|raw| parse(&bump, raw).ok().and_then(Value::scalar)).collect();
+        let (last, scope) = parts.split_last()?;
+        let last = last.filter(|name| !name.is_empty())?;
+        // A network's self link has its project in it, and is the same as its bare name.
+        let name = match last.split_once("projects/").map(|(_, path)| path.split('/').collect::<Vec<_>>()).as_deref() {
+            Some([project, .., name]) => format!("{project}/{name}"),
+            _ => scope.iter().flatten().copied().chain([last]).collect::<Vec<_>>().join("/"),
+        };
+        Some(name.to_ascii_lowercase())
+    })
+}

@@ -1,0 +1,116 @@
+//! What there is to say of one row besides its fields: how it was paired, where it moves, and where it stands.
+
+use super::Engine;
+use super::rows::{Places, Spot};
+use crate::matching::{Basis, List, Pair};
+use crate::plan::{Sides, Value};
+use crate::profiles::{Field, INFERRED, Order, Role, Rules};
+use crate::report::{Move, Text, Veil};
+use crate::say;
+use crate::sorting::Sort;
+
+/// A move names at most this many of the rules that it passes.
+const MAX_PASSED: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Row<'r, 'a> {
+    pub list: &'r List<'a>,
+    pub pair: &'r Pair<'a>,
+    pub values: Sides<Value<'a>>,
+    pub places: &'r Places<'r>,
+    pub spot: &'r Spot<'r>,
+    pub veil: &'r Veil<'a>,
+    /// The pairs that keep their order.
+    pub steady: &'r [&'r Pair<'a>],
+    pub table: usize,
+}
+
+impl Row<'_, '_> {
+    pub fn movement(&self, engine: Engine) -> Option<Move> {
+        let door = engine.door;
+        let label = |rules: &Rules, values: Sides<Value>| {
+            door.label(rules, values.after, &Veil::over(values.both(), self.veil.covers_all()))
+        };
+        if let (Some(arrival), Some((rules, collection, _))) = (&self.pair.arrival, self.spot.holder) {
+            let collections = Sides::new(arrival.collection.value, collection);
+            let names = collections.map(|one| label(rules, Sides::new(one, one)));
+            let actions = collections.map(|one| {
+                door.scalar(if one.get("action").is_map() { one.at("action.type") } else { one.get("action") })
+            });
+            let flip = if actions.before == actions.after {
+                String::new()
+            } else {
+                format!(": its action flips from {} to {}", actions.before, actions.after)
+            };
+            let summary = say!("moves from collection {} to {}{flip}", names.before, names.after);
+            return Some(Move { from: arrival.rule.index + 1, to: self.pair.after?.index + 1, summary });
+        }
+        let (from, to) = self.pair.indices().filter(|_| self.pair.moved)?;
+        let old_rank = self.steady.partition_point(|pair| pair.indices().is_some_and(|(before, _)| before < from));
+        let new_rank = self.steady.partition_point(|pair| pair.indices().is_some_and(|(_, after)| after < to));
+        let passed = &self.steady[old_rank.min(new_rank)..old_rank.max(new_rank)];
+        let names = passed
+            .iter()
+            .take(MAX_PASSED)
+            .map(|pair| label(self.list.rules.unwrap_or(&INFERRED), pair.values()).to_string());
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+        let side = if new_rank < old_rank { "ahead of" } else { "behind" };
+        let passing = match (names.len(), passed.len() - names.len()) {
+            (0, 0) => String::new(),
+            (0, more) => format!(", now {side} {more} more"),
+            (_, 0) => format!(", now {side} {}", names.join(", ")),
+            (_, more) => format!(", now {side} {} and {more} more", names.join(", ")),
+        };
+        Some(Move {
+            from: from + 1,
+            to: to + 1,
+            summary: say!("moves from position {} to {}{passing}", from + 1, to + 1),
+        })
+    }
+
+    pub fn note(&self) -> Option<Text> {
+        let rules = self.list.rules?;
+        if self.pair.before.is_none()
+            && self.values.after.is_map()
+            && self.values.after.members().iter().all(|member| member.1.is_blank())
+        {
+            return Some("Nothing is set in it, which often means that it matches everything.".into());
+        }
+        let is_input = |key: &str| Field::find(rules.fields, key).is_some_and(|field| field.role == Role::Input);
+        let unknowns =
+            self.values.after.members().iter().filter(|(key, value)| value.is_unknown() && is_input(key)).count();
+        let is_placeholder = unknowns > 1 && self.list.is_set && matches!(self.places, Places::Pointers(..));
+        is_placeholder.then(|| "If it comes from a dynamic block, this may stand for any number of rules.".into())
+    }
+}
+
+pub(super) fn describe(basis: Basis, rule: Value) -> Text {
+    match basis {
+        Basis::Content => "content".into(),
+        Basis::Identity(paths) => {
+            say!("{}", paths.iter().copied().filter(|path| !rule.at(path).is_blank()).collect::<Vec<_>>().join(" and "))
+        }
+        Basis::ContentButName => "content, apart from name and number".into(),
+        Basis::Similarity => "similarity (inferred)".into(),
+        Basis::OnlyBlock => "position".into(),
+    }
+}
+
+/// By direction and number where those decide, unless that would tell something of a sensitive number.
+pub(super) fn in_evaluation_order<'l, 'a>(list: &'l List<'a>, covered: bool) -> Vec<&'l Pair<'a>> {
+    let mut pairs: Vec<_> = list.pairs.iter().collect();
+    let by_number = list.rules.filter(|rules| matches!(rules.order, Order::Free | Order::ByPriority(_)) && !covered);
+    if let Some(number) = by_number.and_then(|rules| rules.numbers.first()) {
+        pairs.order_by(|pair| {
+            let rule = pair.after.or(pair.before).map_or(Value::ABSENT, |element| element.value);
+            let open = |value: Value<'a>| if value.hidden { Value::ABSENT } else { value };
+            let direction = if rule.get("properties").is_map() {
+                rule.at("properties.direction")
+            } else {
+                rule.get_any(&["direction", "egress"])
+            };
+            (open(direction).scalar(), open(rule.at(number)).integer().unwrap_or(i64::MAX))
+        });
+    }
+    pairs
+}
