@@ -35,7 +35,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
 fn text(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     if encoding == UTF_8 {
-        return str::from_utf8(&bytes[mark..]).ok().map(Cow::Borrowed);
+        return simdutf8::basic::from_utf8(&bytes[mark..]).ok().map(Cow::Borrowed);
     }
     let unit = if encoding == UTF_16LE { u16::from_le_bytes } else { u16::from_be_bytes };
     char::decode_utf16(bytes[mark..].as_chunks().0.iter().copied().map(unit)).collect::<Result<_, _>>().ok()

@@ -33,8 +33,7 @@ pub(crate) struct Document<'a> {
     #[serde(deserialize_with = "or_default")]
     pub deferred_action_invocations: Vec<Deferred<'a>>,
     pub output_changes: Option<BTreeMap<String, Change<'a>>>,
-    #[serde(deserialize_with = "or_default")]
-    pub checks: Vec<Check>,
+    pub checks: Raw<'a>,
     pub variables: Raw<'a>,
     pub planned_values: Option<StateValues<'a>>,
     #[serde(deserialize_with = "or_default")]
@@ -160,44 +159,13 @@ pub(crate) struct Invocation<'a> {
     config_values: Raw<'a>,
     config_sensitive: Raw<'a>,
     config_unknown: Raw<'a>,
-    pub lifecycle_action_trigger: Option<Trigger>,
+    pub lifecycle_action_trigger: Raw<'a>,
 }
 
 impl<'a> Invocation<'a> {
     pub fn arguments(&self) -> Masks<'a> {
         Masks { value: self.config_values, unknown: self.config_unknown, sensitive: self.config_sensitive }
     }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Trigger {
-    pub triggering_resource_address: String,
-    pub action_trigger_event: String,
-}
-
-/// A check, or one of its instances.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Check {
-    pub address: CheckAddress,
-    pub status: String,
-    #[serde(deserialize_with = "or_default")]
-    pub instances: Vec<Check>,
-    #[serde(deserialize_with = "or_default")]
-    pub problems: Vec<Problem>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct CheckAddress {
-    pub to_display: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Problem {
-    pub message: String,
 }
 
 #[derive(Default, Deserialize)]

@@ -114,16 +114,14 @@ fn forcing_path(door: Door, resource: &Loaded, path: Value) -> String {
 }
 
 pub(super) fn trigger(door: Door, action: &Invocation) -> Vec<Text> {
-    let by = action.lifecycle_action_trigger.as_ref().map_or_else(
-        || "It is invoked directly.".into(),
-        |by| {
-            say!(
-                "It is triggered by {} ({}).",
-                door.address(&by.triggering_resource_address),
-                door.text(&by.action_trigger_event)
-            )
-        },
-    );
+    let bump = Bump::new();
+    let trigger = parse(&bump, action.lifecycle_action_trigger).unwrap_or_default();
+    let by = match ["triggering_resource_address", "action_trigger_event"].map(|key| trigger.get(key).scalar()) {
+        [Some(resource), event] => {
+            say!("It is triggered by {} ({}).", door.address(resource), door.text(event.unwrap_or_default()))
+        }
+        [None, _] => "It is invoked directly.".into(),
+    };
     vec![by, "What an action does is not in the plan.".into()]
 }
 
@@ -156,16 +154,18 @@ pub(super) fn notices(door: Door, plan: &Document) -> Vec<Notice> {
     } else {
         None
     };
-    let failed = plan.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error")).flat_map(|check| {
-        let failing: Vec<_> =
-            check.instances.iter().filter(|instance| matches!(&*instance.status, "fail" | "error")).collect();
+    let bump = Bump::new();
+    let is_failed = |check: &Value| matches!(check.get("status").scalar(), Some("fail" | "error"));
+    let failed = parse(&bump, plan.checks).unwrap_or_default().each().filter(is_failed).flat_map(|check| {
+        let failing: Vec<_> = check.get("instances").each().filter(is_failed).collect();
         if failing.is_empty() { vec![check] } else { failing }
     });
     let failed = failed.map(|check| {
-        let messages: String =
-            check.problems.iter().map(|problem| format!(" {}", door.text(&problem.message))).collect();
-        let outcome = if check.status == "fail" { "failed" } else { "could not be evaluated" };
-        (NoticeKind::FailedCheck, say!("The check on {} {outcome}.{messages}", door.address(&check.address.to_display)))
+        let messages = check.get("problems").each().filter_map(|problem| problem.get("message").scalar());
+        let messages: String = messages.map(|message| format!(" {}", door.text(message))).collect();
+        let outcome = if check.get("status").scalar() == Some("fail") { "failed" } else { "could not be evaluated" };
+        let subject = door.address(check.at("address.to_display").scalar().unwrap_or_default());
+        (NoticeKind::FailedCheck, say!("The check on {subject} {outcome}.{messages}"))
     });
     state.into_iter().chain(failed).map(|(kind, text)| Notice { kind, text }).collect()
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -20,6 +21,9 @@ use crate::review::Connection;
 use crate::share::{self, Fragment, ShareError};
 use crate::{count, say};
 
+/// About how long a first result takes to draw.
+const PAINT_MS: u32 = 60;
+
 pub(super) enum Message {
     Open(Vec<Picked>),
     /// Files that the address asks for, which therefore stays.
@@ -28,6 +32,8 @@ pub(super) enum Message {
     Replied((u32, Reply)),
     Died,
     Cancel,
+    /// The first part of a large review is on screen.
+    Painted,
     Dragging(bool),
     Reveal(bool),
     Test(Connection),
@@ -113,18 +119,29 @@ impl Component for App {
             }
             Message::Navigated => self.follow_address(context),
             Message::Replied((_, Reply::Rehearsal(report))) => {
-                if self.jobs == 0 {
+                if self.open.is_none() {
                     review::rehearse(report);
                 }
                 return false;
             }
-            Message::Replied((job, reply)) => self.receive(job, reply),
+            Message::Replied((job, reply)) => {
+                // The rest waits for the paint, which on a small machine it would slow down.
+                if matches!(&reply, Reply::Reviewed(report) if report.detail == Detail::First) {
+                    let link = context.link().clone();
+                    Timeout::new(PAINT_MS, move || link.send_message(Message::Painted)).forget();
+                }
+                self.receive(job, reply);
+            }
             Message::Died => {
                 self.errors = vec!["The engine stopped, perhaps for lack of memory, so that review is not complete. You can open another file.".into()];
                 (self.engine, self.reading) = (start_engine(context), None);
                 self.open.iter_mut().for_each(|open| open.answer = Answer::None);
             }
             Message::Cancel => self.cancel(context),
+            Message::Painted => {
+                self.complete();
+                return false;
+            }
             Message::Dragging(is_dragging) => {
                 return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
             }
@@ -187,8 +204,12 @@ impl App {
     fn cancel(&mut self, context: &Context<Self>) {
         (self.engine, self.reading) = (start_engine(context), None);
         // The stopped worker may have owed the open review its second half.
+        self.complete();
+    }
+
+    fn complete(&self) {
         if let Some(open) = self.open.as_ref().filter(|open| open.masked.detail == Detail::First) {
-            self.engine.ask(open.job, Task::Review, &open.files);
+            self.engine.ask(open.job, Task::Complete, &open.files);
         }
     }
 

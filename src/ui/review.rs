@@ -22,7 +22,7 @@ const FEW_CHANGES: usize = 120;
 
 /// Up to this many cards, each keeps its heading on the page. Beyond, they are drawn a batch at a time.
 const MANY_CARDS: usize = 150;
-const BATCH: usize = 20;
+const BATCH: usize = 8;
 
 #[derive(Properties, PartialEq)]
 pub(super) struct Props {
@@ -196,7 +196,9 @@ fn part(view: &View, cards: &[usize]) -> Html {
     };
     let is_open = part != Part::QuietDrift || view.is_on(&switch, is_searching);
     let batches = cards.chunks(BATCH).enumerate().filter(|_| is_open).map(|(nth, batch)| {
-        let is_held = view.is_whole || view.model.cards.len() <= MANY_CARDS || holds_target(batch);
+        let is_held = view.is_whole
+            || (view.model.cards.len() <= MANY_CARDS && view.model.detail != Detail::First)
+            || holds_target(batch);
         let place = Place {
             tag: "div",
             height: batch.iter().map(|&at| card::height(view, at)).sum(),

@@ -11,7 +11,7 @@ use crate::count;
 use crate::present::cards::Part;
 use crate::present::words;
 
-const BATCH: usize = 25;
+const BATCH: usize = 16;
 const ENTRY_HEIGHT: usize = 46;
 
 enum Entry {

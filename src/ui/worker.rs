@@ -1,5 +1,8 @@
 //! The engine's side of the worker. It keeps nothing between requests, so it can be stopped at any time.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use gloo::timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use serde::{Deserialize, Serialize};
@@ -22,7 +25,9 @@ const WARM_UP_ROUNDS: u32 = 24;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Task {
+    /// The whole review of a small plan, or the first part of a large one's.
     Review,
+    Complete,
     Reveal,
     Test(Connection),
 }
@@ -50,8 +55,10 @@ pub(super) enum Reply {
 }
 
 pub(super) fn serve(scope: DedicatedWorkerGlobalScope) {
-    let poster = scope.clone();
+    let (poster, is_asked) = (scope.clone(), Rc::new(Cell::new(false)));
+    warm_up(scope.clone(), 0, Rc::clone(&is_asked));
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        is_asked.set(true);
         let message: Array = event.data().unchecked_into();
         let Some(request) =
             message.get(0).as_string().and_then(|json| serde_json::from_slice::<Request>(json.as_bytes()).ok())
@@ -61,7 +68,6 @@ pub(super) fn serve(scope: DedicatedWorkerGlobalScope) {
         answer(&request, &message.get(1).unchecked_into(), &|reply| post(&poster, request.job, &reply));
     });
     scope.set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-    warm_up(scope, 0);
 }
 
 fn post(scope: &DedicatedWorkerGlobalScope, job: u32, reply: &Reply) {
@@ -70,9 +76,12 @@ fn post(scope: &DedicatedWorkerGlobalScope, job: u32, reply: &Reply) {
 }
 
 /// Browsers compile WebAssembly when it first runs and optimise it once it is hot, and they map memory when it is first
-/// touched. So the examples are reviewed while the user finds their file, in rounds that a request can come between.
-fn warm_up(scope: DedicatedWorkerGlobalScope, round: u32) {
+/// touched. So the examples are reviewed while the user finds their file, in rounds that the first request ends.
+fn warm_up(scope: DedicatedWorkerGlobalScope, round: u32, is_asked: Rc<Cell<bool>>) {
     let run = move || {
+        if is_asked.get() {
+            return;
+        }
         // The first pass over a plan is mostly spent on the copies of its values, which the examples leave out.
         let padded = EXAMPLES.each_ref().map(|example| format!("{{\"copy\":{},{}", example.plan, &example.plan[1..]));
         let sources = padded.each_ref().map(|plan| Source::new("example", Ok(plan.as_bytes())));
@@ -83,7 +92,7 @@ fn warm_up(scope: DedicatedWorkerGlobalScope, round: u32) {
             WARM_UP_ROUNDS.. => return,
             _ => {}
         }
-        warm_up(scope, round + 1);
+        warm_up(scope, round + 1, is_asked);
     };
     Timeout::new(0, run).forget();
 }
@@ -120,20 +129,12 @@ fn answer(request: &Request, files: &Array, post: &dyn Fn(Reply)) {
         false => Reply::Reviewed(report),
     };
     match &request.task {
-        Task::Review => {
-            if total as usize > LARGE {
-                let first = checked(plans.report(Detail::First));
-                let has_failed = matches!(first, Reply::Failed(_));
-                post(first);
-                if has_failed {
-                    return;
-                }
-            }
-            post(checked(plans.report_to_share(Detail::Full)));
-        }
+        Task::Review if total as usize > LARGE => post(checked(plans.report(Detail::First))),
+        Task::Review => post(checked(plans.report_to_share(Detail::Full))),
         _ if contents.iter().any(|(_, bytes)| matches!(bytes, Err(Refusal::Inaccessible(_)))) => {
             post(Reply::Failed(vec!["The plan's file has changed or gone since it was opened. Open it again.".into()]));
         }
+        Task::Complete => post(checked(plans.report_to_share(Detail::Full))),
         Task::Reveal => post(Reply::Revealed(plans.reveal())),
         Task::Test(connection) => post(Reply::Tested(plans.test(connection))),
     }

@@ -25,7 +25,6 @@ test("a dropped plan shows its one rule, which opens to its values before and af
   await expect(cells).toHaveText(["9100 9200-9210", "9100 9200-9220"]);
   await expect(cells.locator("del, ins")).toHaveText(["9200-9210", "9200-9220"]);
   await expect(section).toContainText("Matched by name");
-  await expect(section.locator(".fields")).toContainText("No effect: empty and unset are the same");
   await button(section, "Raw JSON").click();
   await expect(section.locator(".raw pre").last()).toContainText('"name": "metrics"');
 });

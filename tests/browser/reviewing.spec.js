@@ -49,6 +49,8 @@ test("unchanged rules unfold in evaluation order, and Terraform's own view is a 
   await open(page, fixture("azure-nsg-edit-one-of-four"));
   await button(page, "3 rules with no effect").click();
   await expect(page.locator("[data-change] th")).toHaveText(["https-in", "ssh-admin", "metrics", "sql-out"]);
+  await page.locator("[data-change=noise]").first().click();
+  await expect(page.locator(".opened-rule")).toContainText("No effect: empty and unset are the same");
   await open(page, big);
   await button(page, "As Terraform shows it").click();
   await expect(page.locator(".fields tr", { hasText: "rule[0].name" }).locator("td")).toHaveText(['"spoke000-https"', '"ldap"']);
@@ -73,7 +75,7 @@ test("filters by kind and by finding, and expands and collapses all", async ({ p
   await button(page, "opens-to-internet").click();
   await expect(page.locator(".card")).toHaveCount(1);
   await button(page, "Clear filter").click();
-  await button(page.locator(".filters"), "moved").click();
+  await button(page.locator(".filters"), "1 moved").click();
   await expect(changedRows(page)).toHaveText([/portal-canary/]);
   await expect(page.getByRole("status")).toContainText(/The filter hides \d+ of/);
   await button(page, "Clear filter").click();
@@ -97,12 +99,12 @@ test("ticks survive a reload and a re-plan, but not a different change", async (
 test("a tick on a sensitive change survives a reload, but no re-plan", async ({ page }) => {
   const path = fixture("format-sensitive-changed");
   await open(page, path);
-  await page.getByRole("checkbox").check();
+  await page.getByRole("checkbox").first().check();
   await page.reload();
   await open(page, path);
-  await expect(page.getByRole("checkbox")).toBeChecked();
+  await expect(page.getByRole("checkbox").first()).toBeChecked();
   await open(page, file({ ...load(path), timestamp: "2030-01-01T00:00:00Z" }));
-  await expect(page.getByRole("checkbox")).not.toBeChecked();
+  await expect(page.getByRole("checkbox").first()).not.toBeChecked();
 });
 
 test("the keyboard alone is enough", async ({ page }) => {

@@ -276,9 +276,12 @@ fn a_widened_rule_reads_as_an_exception() {
 
 #[test]
 fn tags_and_unknown_values_make_a_result_possible() {
-    check([nsg(&[DENY], &[])], expect![[r#"
+    check(
+        [nsg(&[DENY], &[])],
+        expect![[r#"
         Newly allowed inbound all traffic from any, only where it involves AzureLoadBalancer, VirtualNetwork (was deny, now AllowAzureLoadBalancerInBound; possible, depends on VirtualNetwork, AzureLoadBalancer)
-    "#]]);
+    "#]],
+    );
     check(
         [nsg(&["db 110 Allow Tcp 10.0.0.0/8 5432"], &[])],
         expect![[r#"
