@@ -18,7 +18,7 @@ pub(super) fn check(subject: &Subject) -> Option<Finding> {
     }
     let label = subject.label();
     let cause = say!(
-        "Rule {label} lands where a rule of another type was, so it has {}. After the failure, the state lists a rule that was never made.",
+        "Rule \"{label}\" lands where a rule of another type was, so it has {}. After the failure, the state lists a rule that was never made.",
         super::list(&specs)
     );
     let title = "The apply will fail: a rule keeps its slot's old spec";

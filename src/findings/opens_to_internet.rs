@@ -45,7 +45,7 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
             for id in distinct(chain.differing.after.iter().filter(is_open).map(|rule| rule.id)) {
                 let label = analysis.names.label(id);
                 let cause =
-                    say!("Rule {label} admits any source, and whether another rule stops that was not computed.");
+                    say!("Rule \"{label}\" admits any source, and whether another rule stops that was not computed.");
                 let finding =
                     Finding::new(Code::OpensToInternet, Severity::High, "May open traffic to the Internet", cause, FIX);
                 findings.extend(analysis.names.member(id).map(|member| (member, finding.on(label))));
@@ -127,6 +127,6 @@ fn finding(analysis: &Analysis, label: Text, flows: &[&Flow], is_hidden: bool) -
         _ => (Severity::High, format!("{} and other admin or database ports", services[0])),
     };
     let on = if is_hidden || is_unknown { String::new() } else { format!(" on {}", super::list(&names)) };
-    let cause = say!("Rule {label} now admits any source{on}.");
+    let cause = say!("Rule \"{label}\" now admits any source{on}.");
     Finding::new(Code::OpensToInternet, severity, say!("{verb} {what} to the Internet"), cause, FIX).on(label)
 }

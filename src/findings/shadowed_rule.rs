@@ -17,7 +17,7 @@ pub(super) fn check(analysis: &Analysis) -> Vec<(usize, Finding)> {
             (Severity::Low, "with the same verdict")
         };
         let cause =
-            say!("Everything that rule {label} lists is decided earlier, {outcome}, by {}.", super::list(&covers));
+            say!("Everything that rule \"{label}\" lists is decided earlier, {outcome}, by {}.", super::list(&covers));
         let fix = if is_overruled {
             "Put it ahead of what covers it, or remove it."
         } else {

@@ -20,7 +20,7 @@ pub(super) fn assigned(site: Site, items: Sides<&[Value]>) -> Vec<(&'static str,
     let is_shifted = items.before.len() != items.after.len() || slots().any(|(old, new)| name(old) != name(new));
     let is_edited = || {
         let differs = |(key, old, new): (&str, Value, Value)| {
-            !ASSIGNED_IDS.contains(&key) && !old.equals(new) && !(old.is_zero() && new.is_zero())
+            !(ASSIGNED_IDS.contains(&key) || old.equals(new) || (old.is_zero() && new.is_zero()))
         };
         slots().any(|(old, new)| old.zip(*new).any(differs))
     };

@@ -3,8 +3,8 @@
 //! It leaves out `dynamic` blocks, locals and operators, so it can show that something is set but never what it equals.
 //! Nothing from here is ever put in a report.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
@@ -35,7 +35,7 @@ struct Module<'a> {
     outputs: Raw<'a>,
     variables: Raw<'a>,
     #[serde(skip)]
-    by_address: OnceCell<HashMap<String, usize>>,
+    by_address: OnceLock<HashMap<String, usize>>,
 }
 
 /// The arguments of a resource or a module call.
@@ -46,7 +46,7 @@ struct Expressions<'a> {
     expressions: Raw<'a>,
     module: Option<Box<Module<'a>>>,
     #[serde(skip)]
-    by_name: OnceCell<BTreeMap<String, &'a RawValue>>,
+    by_name: OnceLock<BTreeMap<String, &'a RawValue>>,
 }
 
 /// What the user wrote for one resource.

@@ -139,7 +139,14 @@ pub fn row<'r>(table: &Table, rule: &'r Rule) -> Row<'r> {
         all.order_by(|item| item.0 == Change::Added);
         let is_whole = all.iter().any(|item| item.0.is_real())
             && all.iter().all(|item| item.1 != SENSITIVE && !item.1.ends_with('…'));
-        others.retain(|field| !(is_whole && depth(field) == Some(0) && field.note.is_none() && field.lines.is_empty()));
+        // An item that another field of the column has too gets no chip, so its field still needs a line.
+        let has_chips = |field: &Field| {
+            field.removed.iter().all(|item| !has.contains(&item.raw().to_owned()))
+                && field.added.iter().all(|item| !had.contains(&item.raw().to_owned()))
+        };
+        others.retain(|field| {
+            !(is_whole && depth(field) == Some(0) && has_chips(field) && field.note.is_none() && field.lines.is_empty())
+        });
         Cell::new(all)
     };
     let cells = table.columns.iter().map(cell).collect();

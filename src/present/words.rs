@@ -150,7 +150,7 @@ fn dismissal(reason: Reason, fields: &[String]) -> String {
 pub fn dismissed(fields: &[Field]) -> Vec<(Change, String)> {
     let by_reason = grouped(fields.iter().filter_map(|field| Some((field.reason?, path(&field.path)))));
     let line = |(reason, paths): (Reason, Vec<String>)| {
-        let change = if reason.class() == Class::Noise { Change::Noise } else { Change::LikelyNoise };
+        let change = Change::of(Some(reason.class()));
         (change, format!("{} with {}", count(paths.len(), "attribute"), dismissal(reason, &paths)))
     };
     by_reason.into_iter().rev().map(line).collect()

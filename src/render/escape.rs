@@ -37,10 +37,11 @@ pub(super) fn code(text: impl Display) -> String {
 /// A sentence in which any word may come from a plan. Those that are not plain words become code.
 pub(super) fn prose(text: impl Display) -> String {
     let word = |word: &str| {
-        let (core, end) = word.split_at(word.trim_end_matches(['.', ',', ';', ':']).len());
+        let (start, rest) = word.split_at(usize::from(word.starts_with('(')));
+        let (core, end) = rest.split_at(rest.trim_end_matches(['.', ',', ';', ':', ')']).len());
         let is_plain =
-            core.chars().all(|c| c.is_ascii_alphanumeric() || "-'/()…".contains(c)) && !core.starts_with("--");
-        if is_plain { word.to_owned() } else { code(core) + end }
+            core.chars().all(|c| c.is_ascii_alphanumeric() || "-'\"/()…".contains(c)) && !core.starts_with("--");
+        if is_plain { word.to_owned() } else { [start, &code(core), end].concat() }
     };
     cut(text).split(' ').map(word).collect::<Vec<_>>().join(" ")
 }

@@ -267,7 +267,12 @@ impl Comment<'_> {
             self.add(rank, noun, card_at, format!("\n{}\n", prose(line)));
         }
         for member in card.members.iter().map(|member| member.of(self.report)) {
-            let text = format!("\n{}: {}\n", self.address(member, code), words::outcome(member, false));
+            let text = format!(
+                "\n{}: {}.{}\n",
+                self.address(member, code),
+                words::outcome(member, false),
+                member.notes.iter().map(|note| format!(" {}", prose(note))).collect::<String>()
+            );
             self.add(Rank::Further, Some("standalone rule resource"), card_at, text);
         }
     }

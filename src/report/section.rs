@@ -61,6 +61,16 @@ pub enum Change {
 impl Change {
     pub const REAL: [Self; 4] = [Self::Added, Self::Removed, Self::Modified, Self::Moved];
 
+    /// For a pair that keeps its place, from the worst of its differences.
+    pub fn of(worst: Option<Class>) -> Self {
+        match worst {
+            Some(Class::Changed) => Self::Modified,
+            Some(Class::LikelyNoise) => Self::LikelyNoise,
+            Some(Class::Noise) => Self::Noise,
+            None => Self::Unchanged,
+        }
+    }
+
     pub fn is_real(self) -> bool {
         self <= Self::Moved
     }

@@ -104,7 +104,14 @@ fn content<'a>(bump: &'a Bump, member: &Member, rules: &Rules, value: Value<'a>)
             || ASSIGNED_IDS.contains(&key)
             || member.link.key.contains(&key)
             || key == "timeouts";
-        !is_bookkeeping && !value.is_unset() && (!value.is_unknown() || is_written())
+        // What an update sets to a known value is the user's doing, whatever the attribute is called.
+        let own = member.values.map(|side| side.get(key));
+        let is_edited = member.resource.action == Action::Update
+            && !own.before.is_unset()
+            && !own.after.is_unset()
+            && !own.after.is_unknown()
+            && !own.before.equals(own.after);
+        (!is_bookkeeping || is_edited) && !value.is_unset() && (!value.is_unknown() || is_written())
     })
 }
 

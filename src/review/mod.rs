@@ -1,8 +1,10 @@
 //! Runs the engine: files in, a [`Report`] out. It knows no browser, file system or clock.
 
 mod connection;
+mod extras;
 mod fields;
 mod flows;
+mod folds;
 mod group;
 mod notes;
 mod plan;

@@ -4,15 +4,13 @@ use bumpalo::Bump;
 
 use super::flows::Analysis;
 use super::rows::Rows;
-use super::{Engine, group, notes};
+use super::{Engine, extras, group, notes};
 use crate::findings;
 use crate::firewalls::{self, Cluster, Firewall, Loaded, Member};
 use crate::matching::{self, Context, Entry};
-use crate::plan::{
-    Action, Document, Invocation, Kind, Masks, ResourceChange, Sides, Unreadable, Value, has_marks, parse,
-};
-use crate::profiles::{FREE_FORM, Form, Profile};
-use crate::report::{Class, Detail, Plan, Review, Section, Text};
+use crate::plan::{Action, Document, ResourceChange, Sides, Unreadable, Value};
+use crate::profiles::{Catalog, Form};
+use crate::report::{Class, Detail, Plan, Review, Section};
 
 /// Adds the plan to `review`, or nothing of it.
 pub(super) fn add(engine: Engine, name: &str, document: &Document, review: &mut Review) -> Result<(), Unreadable> {
@@ -23,20 +21,13 @@ pub(super) fn add(engine: Engine, name: &str, document: &Document, review: &mut 
         groups: Vec::new(),
         first_group: review.groups.len(),
     };
-    let mut bump = Bump::new();
-    for cluster in firewalls::clusters(document, engine.catalog, false) {
-        run.firewall(&bump, &cluster)?;
-        bump.reset();
-    }
-    for (index, change) in document.changes().iter().enumerate() {
-        if change.is_notable() && run.sections[index].is_none() {
-            run.section_of(&bump, &load(engine, &bump, document, index, change)?);
-            bump.reset();
-        }
-    }
-    let outputs = run.outputs(&mut bump)?;
-    let (invocations, deferred) = run.postponed(&mut bump)?;
-    let drift = if engine.detail == Detail::First { Vec::new() } else { run.drift(&mut bump)? };
+    let (door, detail) = (engine.door, Detail::Brief);
+    let has_drift = engine.detail != Detail::First && !document.resource_drift.is_empty();
+    let drift = has_drift.then_some(|| extras::drift(Engine { catalog: &Catalog::default(), door, detail }, document));
+    let (resources, drift) = beside(|| run.resources(), drift);
+    let ((), drift) = (resources?, drift.transpose()?.unwrap_or_default());
+    let outputs = extras::outputs(engine, document)?;
+    let (invocations, deferred) = extras::postponed(engine, document)?;
 
     let plan = review.plans.len();
     let has_model = |change| firewalls::profile_of(change, engine.catalog).and_then(|p| p.link?.family.model).is_some();
@@ -59,7 +50,18 @@ pub(super) fn add(engine: Engine, name: &str, document: &Document, review: &mut 
     Ok(())
 }
 
-fn load<'a>(
+/// Runs `other` on a thread of its own where there are threads, and otherwise afterwards.
+fn beside<A, B: Send>(main: impl FnOnce() -> A, other: Option<impl Fn() -> B + Sync>) -> (A, Option<B>) {
+    if cfg!(target_arch = "wasm32") {
+        return (main(), other.map(|other| other()));
+    }
+    std::thread::scope(|scope| {
+        let thread = other.as_ref().and_then(|other| std::thread::Builder::new().spawn_scoped(scope, other).ok());
+        (main(), thread.and_then(|thread| thread.join().ok()).or_else(|| other.as_ref().map(|other| other())))
+    })
+}
+
+pub(super) fn load<'a>(
     engine: Engine,
     bump: &'a Bump,
     document: &'a Document,
@@ -97,7 +99,22 @@ struct Run<'e, 'p> {
     first_group: usize,
 }
 
-impl<'e> Run<'e, '_> {
+impl Run<'_, '_> {
+    fn resources(&mut self) -> Result<(), Unreadable> {
+        let (mut bump, document) = (Bump::new(), self.document);
+        for cluster in firewalls::clusters(document, self.engine.catalog, false) {
+            self.firewall(&bump, &cluster)?;
+            bump.reset();
+        }
+        for (index, change) in document.changes().iter().enumerate() {
+            if change.is_notable() && self.sections[index].is_none() {
+                self.section_of(&bump, &load(self.engine, &bump, document, index, change)?);
+                bump.reset();
+            }
+        }
+        Ok(())
+    }
+
     fn firewall(&mut self, bump: &Bump, cluster: &Cluster) -> Result<(), Unreadable> {
         let (engine, door) = (self.engine, self.engine.door);
         let members = members(engine, bump, self.document, cluster)?;
@@ -145,90 +162,16 @@ impl<'e> Run<'e, '_> {
         self.sections[resource.index]
             .get_or_insert_with(|| Box::new(resource_section(engine, bump, resource, Stage::Planned)))
     }
-
-    fn drift(&self, bump: &mut Bump) -> Result<Vec<Section>, Unreadable> {
-        let engine = Engine { detail: Detail::Brief, ..self.engine };
-        let is_marked = |change: &&ResourceChange| {
-            has_marks(change.change.after_sensitive) || has_marks(change.change.before_sensitive)
-        };
-        let marked =
-            self.document.changes().iter().filter(|_| !self.document.resource_drift.is_empty()).filter(is_marked);
-        let marked: foldhash::HashMap<_, _> =
-            marked.map(|change| (change.previous_address.as_deref().unwrap_or(&change.address), change)).collect();
-        let mut sections = Vec::new();
-        for change in &self.document.resource_drift {
-            bump.reset();
-            let mut resource = Loaded { written: None, ..load(engine, bump, self.document, 0, change)? };
-            // Drift ends in the values that the plan starts from, and those may be marked only in the plan.
-            if let Some(planned) = marked.get(&*change.address) {
-                let planned = load(engine, bump, self.document, 0, planned)?.values;
-                resource.values = resource.values.map(|value| engine.door.0.hide_as_in(bump, value, planned));
-            }
-            sections.push(resource_section(engine, bump, &resource, Stage::Drift));
-        }
-        Ok(sections)
-    }
-
-    fn outputs(&self, bump: &mut Bump) -> Result<Vec<Section>, Unreadable> {
-        bump.reset();
-        let (bump, secrets) = (&*bump, self.engine.door.0);
-        // Plans from before 0.15 flag an output only here.
-        let states = self.document.planned_values.iter().chain(&self.document.prior_state.values);
-        let states = states.map(|state| parse(bump, state.outputs)).collect::<Result<Vec<_>, _>>()?;
-        let mut sections = Vec::new();
-        for (name, change) in self.document.outputs().filter(|(_, change)| change.action() != Action::NoOp) {
-            let is_flagged = states.iter().any(|outputs| outputs.get(name).get("sensitive").is_true());
-            let values = secrets.load(bump, change.sides(), &self.engine.catalog.get(""))?;
-            let wrap = |value| {
-                Value::ABSENT.with_members(bump.alloc_slice_copy(&[("value", secrets.hide(bump, value, is_flagged))]))
-            };
-            let (action, values) = (change.action(), values.map(wrap));
-            let unless = |absent_for, value| if action == absent_for { Value::ABSENT } else { value };
-            let values = Sides::new(unless(Action::Create, values.before), unless(Action::Delete, values.after));
-            sections.push(free_section(self.engine, bump, &format!("output.{name}"), action, values));
-        }
-        Ok(sections)
-    }
-
-    /// The provider actions that apply will run, and then everything that is put off to a later plan.
-    fn postponed(&self, bump: &mut Bump) -> Result<(Vec<Section>, Vec<Section>), Unreadable> {
-        bump.reset();
-        let (engine, bump) = (self.engine, &*bump);
-        let invoked = |action: &'e Invocation| {
-            let values =
-                engine.door.0.load(bump, Sides::new(Masks::default(), action.arguments()), &engine.catalog.get(""))?;
-            let section = free_section(engine, bump, &action.address, Action::Invoke, values);
-            Ok(Section {
-                kind: engine.door.text(&action.action_type),
-                notes: notes::trigger(engine.door, action),
-                ..section
-            })
-        };
-        let invocations = self.document.action_invocations.iter().map(invoked).collect::<Result<_, _>>()?;
-        let mut deferred = Vec::new();
-        for entry in self.document.deferred_changes.iter().chain(&self.document.deferred_action_invocations) {
-            let mut section = match (&entry.resource_change, &entry.action_invocation) {
-                (Some(change), _) => {
-                    resource_section(engine, bump, &load(engine, bump, self.document, 0, change)?, Stage::Deferred)
-                }
-                (None, Some(action)) => invoked(action)?,
-                (None, None) => continue,
-            };
-            section.notes.insert(0, notes::deferral(engine.door, &entry.reason));
-            deferred.push(section);
-        }
-        Ok((invocations, deferred))
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+pub(super) enum Stage {
     Drift,
     Planned,
     Deferred,
 }
 
-fn resource_section<'a>(engine: Engine, bump: &'a Bump, resource: &Loaded<'a>, stage: Stage) -> Section {
+pub(super) fn resource_section<'a>(engine: Engine, bump: &'a Bump, resource: &Loaded<'a>, stage: Stage) -> Section {
     let is_planned = stage == Stage::Planned;
     let Loaded { change, action, profile, written, mut values, .. } = *resource;
     let knowledge = engine.catalog.get(&change.resource_type);
@@ -260,28 +203,6 @@ fn resource_section<'a>(engine: Engine, bump: &'a Bump, resource: &Loaded<'a>, s
         },
         notes: notes::of_resource(engine.door, bump, resource, &diff, is_planned),
         findings: if is_planned { findings::of_resource(engine.door, resource, &diff.entries) } else { Vec::new() },
-        ..Rows::section(engine, values, &diff.entries)
-    }
-}
-
-/// A section for values that no schema describes.
-fn free_section<'a>(
-    engine: Engine,
-    bump: &'a Bump,
-    address: &str,
-    action: Action,
-    values: Sides<Value<'a>>,
-) -> Section {
-    let (knowledge, profile) = (engine.catalog.get(""), Some::<&'static Profile>(&FREE_FORM));
-    let diff = matching::diff(&Context::new(bump, &knowledge, profile, engine.door.0, values), values);
-    let is_compared =
-        action == Action::Update && matches!((values.before.kind, values.after.kind), (Kind::Map(_), Kind::Map(_)));
-    let verdict = Entry::worst(&diff.entries).filter(|_| is_compared).unwrap_or(Class::Changed);
-    Section {
-        address: engine.door.address(address),
-        kind: Text::default(),
-        action,
-        verdict,
         ..Rows::section(engine, values, &diff.entries)
     }
 }

@@ -3,22 +3,20 @@
 //! A list of blocks becomes rows, unless it lies inside a declared rule, of which it is then a field. A block that is
 //! the only one of its kind is a mere wrapper, and gets a row only if its own fields differ.
 
+use super::folds::Folds;
 use super::row::{Row, describe, in_evaluation_order};
 use super::tables::Tables;
 use super::{Engine, fields};
 use crate::matching::{Basis, Delta, Entry, List, Pair};
 use crate::plan::{Sides, Value};
 use crate::profiles::{INFERRED, Rules};
-use crate::report::{Change, Class, Detail, Field, Fold, Reason, Rule, Section, Text, Veil};
+use crate::report::{Change, Class, Detail, Field, Reason, Rule, Section, Text, Veil};
 use crate::say;
-use crate::sorting::Sort;
-
-const MAX_FOLD_FIELDS: usize = 4;
 
 pub(super) struct Rows<'e> {
     engine: Engine<'e>,
     tables: Tables,
-    folds: Vec<Fold>,
+    folds: Folds,
     marked_by_terraform: usize,
 }
 
@@ -79,7 +77,7 @@ impl Places<'_> {
 
 impl<'e> Rows<'e> {
     pub fn new(engine: Engine<'e>) -> Self {
-        Self { engine, tables: Tables::default(), folds: Vec::new(), marked_by_terraform: 0 }
+        Self { engine, tables: Tables::default(), folds: Folds::default(), marked_by_terraform: 0 }
     }
 
     /// The values, attributes and rules of a resource.
@@ -121,10 +119,9 @@ impl<'e> Rows<'e> {
         content.rules
     }
 
-    pub fn finish(mut self, rules: Vec<Rule>) -> Section {
-        self.folds.order_by(|fold| (fold.change, fold.reason));
+    pub fn finish(self, rules: Vec<Rule>) -> Section {
         let Self { tables, folds, marked_by_terraform, .. } = self;
-        Section { tables: tables.finish(), rules, folds, marked_by_terraform, ..Section::default() }
+        Section { tables: tables.finish(), rules, folds: folds.finish(), marked_by_terraform, ..Section::default() }
     }
 
     fn entries<'a>(&mut self, entries: &[Entry<'a>], spot: &Spot, veil: &Veil, content: &mut Content<'a>) {
@@ -186,7 +183,7 @@ impl<'e> Rows<'e> {
         self.entries(&pair.entries, &inner, veil, &mut own);
         if let Some(worst) = own.fields.iter().map(|field| field.change).max() {
             let Sides { before: old, after: new } = pair.values().map(|value| door.shown(value, veil, &own.listed));
-            let (change, label, table) = (change_for(Some(worst)), door.text(&spot.place), self.tables.blocks());
+            let (change, label, table) = (Change::of(Some(worst)), door.text(&spot.place), self.tables.blocks());
             let rule = Rule {
                 change,
                 before: at.before,
@@ -198,7 +195,7 @@ impl<'e> Rows<'e> {
                 new,
                 ..Rule::default()
             };
-            self.fold(&rule, false);
+            self.folds.add_rule(&rule, false);
             content.rules.extend((self.engine.detail == Detail::Full || change.is_real()).then_some(rule));
         }
         content.rules.extend(own.rules);
@@ -252,9 +249,20 @@ impl<'e> Rows<'e> {
         let (door, rules) = (self.engine.door, list.rules.unwrap_or(&INFERRED));
         let is_shifted = pair.indices().is_some_and(|indices| places.is_shifted(indices));
         let is_marked = in_new_slot || pair.class().is_some() || (is_shifted && matches!(places, Places::Addresses(_)));
-        if self.engine.detail != Detail::Full && pair.entries.is_empty() && pair.class().is_none() {
+        // A brief review only counts a rule that does not really change, so it need not be laid out.
+        let reasons = pair.entries.iter().map_while(|entry| {
+            if let Delta::Dismissed(reason) = entry.delta { Some((entry.key, reason)) } else { None }
+        });
+        if self.engine.detail != Detail::Full
+            && pair.indices().is_some()
+            && !pair.moved
+            && reasons.clone().count() == pair.entries.len()
+        {
             self.marked_by_terraform += usize::from(is_marked && list.rules.is_some());
-            self.fold(&Rule::default(), is_shifted);
+            let reason = reasons.clone().map(|(_, reason)| reason).chain(pair.dismissed).max();
+            let paths =
+                reasons.filter(|entry| Some(entry.1) == reason).map(|(key, _)| door.pointer(&Text::default(), key));
+            self.folds.add(reason, is_shifted, paths);
             return None;
         }
 
@@ -293,7 +301,7 @@ impl<'e> Rows<'e> {
             _ if at.after.is_none() && pair.dismissed.is_none() => Change::Removed,
             Some(Class::Changed) => Change::Modified,
             _ if moved.is_some() => Change::Moved,
-            worst => change_for(worst),
+            worst => Change::of(worst),
         };
         let mut rule = Rule {
             change,
@@ -308,7 +316,7 @@ impl<'e> Rows<'e> {
             is_marked && list.rules.is_some() && (own.rows == 0 || matches!(change, Change::Modified | Change::Moved)),
         );
         if own.rows == 0 || change != Change::Unchanged {
-            self.fold(&rule, is_shifted);
+            self.folds.add_rule(&rule, is_shifted);
         }
         if self.engine.detail != Detail::Full && !rule.is_notable() {
             return None;
@@ -332,36 +340,8 @@ impl<'e> Rows<'e> {
         (rule.before, rule.after) = (at.before, at.after);
         Some(rule)
     }
-
-    fn fold(&mut self, rule: &Rule, is_shifted: bool) {
-        if rule.change.is_real() {
-            return;
-        }
-        let reason = rule.fields.iter().filter_map(|field| field.reason).chain(rule.reason).max();
-        let at = self.folds.iter().position(|fold| fold.reason == reason).unwrap_or_else(|| {
-            self.folds.push(Fold { change: rule.change, reason, ..Fold::default() });
-            self.folds.len() - 1
-        });
-        let fold = &mut self.folds[at];
-        fold.count += 1;
-        fold.shifted += usize::from(is_shifted);
-        for field in rule.fields.iter().filter(|field| field.reason == reason) {
-            if fold.fields.len() < MAX_FOLD_FIELDS && !fold.fields.contains(&field.path) {
-                fold.fields.push(field.path.clone());
-            }
-        }
-    }
 }
 
 fn is_hidden(values: Sides<Value>) -> bool {
     values.before.hidden || values.after.hidden
-}
-
-fn change_for(worst: Option<Class>) -> Change {
-    match worst {
-        Some(Class::Changed) => Change::Modified,
-        Some(Class::LikelyNoise) => Change::LikelyNoise,
-        Some(Class::Noise) => Change::Noise,
-        None => Change::Unchanged,
-    }
 }

@@ -35,8 +35,7 @@ impl Secrets {
         }
         NFA::builder()
             .prefilter(false)
-            .ascii_case_insensitive(true)
-            .build(patterns)
+            .build(patterns.iter().map(|pattern| pattern.to_ascii_lowercase()))
             .map_or(Self::Everything, |patterns| Self::Copied(Box::new(patterns)))
     }
 
@@ -46,14 +45,15 @@ impl Secrets {
             Self::Everything => return true,
             Self::Marked | Self::Revealed => return false,
         };
-        // A dot counts as part of a word between digits, so that `168` does not hide every address.
-        let bytes = text.as_bytes();
+        let lowered = text.bytes().any(|byte| byte.is_ascii_uppercase()).then(|| text.to_ascii_lowercase());
+        let bytes = lowered.as_deref().unwrap_or(text).as_bytes();
+        // A dot beside a digit counts as part of the word, so that `168` does not hide every address.
         let joins = |outer: Option<usize>, inner: usize| {
             outer
                 .and_then(|at| bytes.get(at))
                 .is_some_and(|&byte| byte.is_ascii_alphanumeric() || (byte == b'.' && bytes[inner].is_ascii_digit()))
         };
-        let Ok(mut matches) = patterns.try_find_overlapping_iter(text.into()) else { return true };
+        let Ok(mut matches) = patterns.try_find_overlapping_iter(bytes.into()) else { return true };
         matches.any(|found| {
             found.len() >= DISTINCTIVE_LENGTH
                 || !(joins(found.start().checked_sub(1), found.start()) || joins(Some(found.end()), found.end() - 1))

@@ -2,15 +2,11 @@
 //!
 //! What was shared once must open for ever, so the samples in `tests/frozen` are never edited.
 
+mod codec;
+
 use std::fmt;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-
 use crate::report::{Report, SCHEMA};
-
-const VERSION: u32 = 1;
 
 /// Chat services cut or refuse messages not much longer than this.
 pub const COMFORTABLE_LINK: usize = 2_000;
@@ -52,23 +48,8 @@ impl fmt::Display for ShareError {
 
 impl std::error::Error for ShareError {}
 
-fn encode(json: &[u8], level: u8) -> String {
-    format!("{VERSION}.{}", BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, level)))
-}
-
 fn decode(payload: &str, limit: usize) -> Result<Report, ShareError> {
-    let (version, data) = payload.split_once('.').ok_or(ShareError::Damaged)?;
-    match version.parse() {
-        Ok(VERSION) => {}
-        Ok(newer) if newer > VERSION => return Err(ShareError::Newer),
-        _ => return Err(ShareError::Damaged),
-    }
-    let packed = BASE64.decode(data).map_err(|_| ShareError::Damaged)?;
-    let json = decompress_to_vec_zlib_with_limit(&packed, limit).map_err(|error| match error.status {
-        TINFLStatus::HasMoreOutput => ShareError::Oversized,
-        _ => ShareError::Damaged,
-    })?;
-    from_json(&json)
+    from_json(&codec::unpack(payload, limit)?)
 }
 
 fn from_json(json: &[u8]) -> Result<Report, ShareError> {
@@ -93,7 +74,7 @@ pub fn link(report: &Report, base: &str, anchor: Option<&str>) -> Result<String,
         return Err(ShareError::TooLongForLink);
     }
     let at = anchor.map(|anchor| format!("&at={anchor}")).unwrap_or_default();
-    let link = format!("{}#r={}{at}", base.split('#').next().unwrap_or(base), encode(&json, 9));
+    let link = format!("{}#r={}{at}", base.split('#').next().unwrap_or(base), codec::pack(&json, 9));
     if link.len() > MAX_LINK { Err(ShareError::TooLongForLink) } else { Ok(link) }
 }
 
@@ -131,7 +112,7 @@ fn around_slot(page: &str) -> Option<(&str, &str, &str)> {
 /// The offline page `viewer` with `report` inside, in place of any that it had.
 pub fn save(report: &Report, viewer: &str) -> Result<String, ShareError> {
     let (head, _, tail) = around_slot(viewer).ok_or(ShareError::NotAViewer)?;
-    Ok([head, &encode(&serde_json::to_vec(report).unwrap_or_default(), 3), tail].concat())
+    Ok([head, &codec::pack(&serde_json::to_vec(report).unwrap_or_default(), 3), tail].concat())
 }
 
 /// The report in the content of a saved page's slot.

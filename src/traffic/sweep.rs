@@ -147,13 +147,15 @@ impl<'s, 'a, V: Visitor> Sweep<'s, 'a, V> {
             }
             for &span in axis.spans.iter().filter(|&&span| !axis.every && net::touches(&wanted, span)) {
                 events.push((span.0, true, at));
-                events.extend((span.1 < last).then(|| (span.1 + 1, false, at)));
+                events.extend((span.1 < last).then(|| (span.1 + 1, false, !at)));
             }
         }
+        // Rules leave from the back, hence the inverted index, so that many leaving at one point cost no shifting.
         events.sort_unstable();
         let (mut events, mut start) = (events.into_iter().peekable(), Some(0));
         while let Some(first) = start {
             while let Some((_, enters, at)) = events.next_if(|event| event.0 == first) {
+                let at = if enters { at } else { !at };
                 match live.binary_search_by_key(&at, |entry| entry.0) {
                     Ok(place) if self.axis(&active[at], dimension).names.is_empty() => _ = live.remove(place),
                     Ok(place) => live[place].1 = enters,

@@ -80,7 +80,7 @@ fn row(view: &View, at: usize, handle: Handle, sheet: &Sheet, line: &SheetLine, 
     let (is_heading, columns) = (sheet.is_heading(line), sheet.table.columns.len());
     let key = view.model.keys(at).filter(|_| has_ticks).and_then(|keys| keys.of(rule));
     let titled = line.table.columns.iter().zip(&cells.cells);
-    let label = html! { <> if let Some(was) = &rule.was { <del>{was.to_string()}</del>{" "}<ins>{rule.label.to_string()}</ins> } else { {rule.label.to_string()} } </> };
+    let label = html! { <> if let Some(was) = &rule.was { <del>{was.to_string()}</del>{" "}<ins>{rule.label.to_string()}</ins> } else { <span class={(rule.label.raw().len() <= 24).then_some("whole")}>{rule.label.to_string()}</span> } </> };
     let badge = html! {
         <>
             <span class={classes!("badge", rule.change.key(), (is_heading && rule.change == Change::Unchanged).then_some("unseen"))}>

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { deflateSync, inflateSync } from "node:zlib";
+import { deflateRawSync, deflateSync, inflateRawSync } from "node:zlib";
 
 import puppeteer from "puppeteer-core";
 
@@ -13,7 +13,13 @@ import { button, changedRows, clipboard, example, expect, file, fixture, open, t
 
 const plan = example("one-port-in-200");
 const run = (...words) => execFileSync(command, [...words, "one-port-in-200.json"], { cwd: join(root, "static/examples"), encoding: "utf8", maxBuffer: 1 << 26 });
-const unpack = (text) => inflateSync(Buffer.from(text.match(/(?:#r=|"saved-report">)1\.([\w-]+)/)[1], "base64url")).toString();
+const dictionary = readFileSync(join(root, "src/share/dictionary.txt"));
+const unpack = (text) => inflateRawSync(Buffer.from(text.match(/(?:#r=|"saved-report">)1\.([\w-]+)/)[1], "base64url"), { dictionary }).toString();
+
+function pack(json) {
+  const checksum = deflateSync(Buffer.concat([dictionary, Buffer.from(json)])).subarray(-4);
+  return `#r=1.${Buffer.concat([deflateRawSync(json, { dictionary }), checksum]).toString("base64url")}`;
+}
 
 async function expectTheChanges(page) {
   await expect(page.locator("h1")).toHaveText("2 rules change.");
@@ -120,7 +126,7 @@ test("a review that is too long for chat offers the file", async ({ page }) => {
 
 test("a bad link gets a clear message", async ({ page, site }) => {
   const link = run("--format", "link", "--base-url", site).trim();
-  const bomb = `${site}#r=1.${deflateSync(Buffer.alloc(200 << 20, " ")).toString("base64url")}`;
+  const bomb = site + pack(Buffer.alloc(100 << 20, " "));
   for (const [bad, message] of [[link.slice(0, -40), "cut off or garbled"], [link.replace("#r=1.", "#r=7."), "newer version"], [bomb, "larger than"]]) {
     await page.goto(bad);
     await expect(page.getByRole("alert")).toContainText(message);
@@ -172,7 +178,7 @@ test("hostile names stay visible, inert text, in a hand-made link and a saved fi
   const name = "</script><img src=x onerror=alert(1)>\u001b[2J\u202egpj";
   const shown = "</script><img src=x onerror=alert(1)>\\u{1b}[2J\\u{202e}gpj";
   const report = JSON.stringify(JSON.parse(run("--format", "json")), (_, value) => (["ldap", "one-port-in-200.json"].includes(value) ? name : value));
-  await page.goto(`${site}#r=1.${deflateSync(report).toString("base64url")}`);
+  await page.goto(site + pack(report));
   writeFileSync(info.outputPath("plan.json"), readFileSync(plan, "utf8").replace('"ldap"', JSON.stringify(name)));
   const fromPlan = await visit(site);
   await open(fromPlan, info.outputPath("plan.json"));

@@ -171,3 +171,10 @@ fn rules_made_with_for_each_find_the_firewall_with_their_own_key() {
         ["aws_security_group.it[\"a\"]", "aws_security_group.it[\"b\"]"]
     );
 }
+
+#[test]
+fn a_group_shows_an_edit_to_what_is_usually_the_providers() {
+    let rule = |team: &str| json!({"security_group_id": "sg-1", "ip_protocol": "-1", "cidr_ipv4": "10.0.0.0/8", "tags_all": {"team": team}});
+    let report = review(&plan([resource("aws_vpc_security_group_egress_rule.it", rule("a"), rule("b"))]));
+    assert_eq!(changes(&report.groups[0]), ["modified -1 /tags_all/team"]);
+}

@@ -16,8 +16,12 @@ fn open(link: &str) -> Result<Report, ShareError> {
     Fragment::parse(link.split_once('#').unwrap().1).report().unwrap()
 }
 
+/// A link made by hand, as `docs/formats.md` describes.
 pub fn payload(json: &[u8]) -> String {
-    format!("#r=1.{}", URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 1)))
+    let whole = [include_bytes!("../../src/share/dictionary.txt"), json].concat();
+    let (packed, checked) =
+        (miniz_oxide::deflate::compress_to_vec(json, 1), miniz_oxide::deflate::compress_to_vec_zlib(&whole, 0));
+    format!("#r=1.{}", URL_SAFE_NO_PAD.encode([&packed, &checked[checked.len() - 4..]].concat()))
 }
 
 #[test]
@@ -36,11 +40,14 @@ fn every_fixture_comes_back_whole() {
 
 #[test]
 fn a_change_of_one_or_two_rules_fits_a_chat_message() {
-    for example in [
-        &include_bytes!("../../static/examples/one-port-in-200.json")[..],
-        include_bytes!("../../static/examples/ssh-opened.json"),
+    for name in [
+        "azure-rule-count-shift",
+        "azure-appgw-probe-edited",
+        "azure-fw-application-rules",
+        "nutanix-delete-leaks-source",
     ] {
-        let report = Plans::read(&[Source::new("plan.json", Ok(example))]).report_to_share(Detail::Full);
+        let plan = fixture(name).to_string();
+        let report = Plans::read(&[Source::new("plan.json", Ok(plan.as_bytes()))]).report_to_share(Detail::Full);
         let link = share::link(&report, "https://example.github.io/plansift/", Some("0123456789")).unwrap();
         assert!(link.len() <= COMFORTABLE_LINK, "{}", link.len());
     }
