@@ -9,7 +9,10 @@ import { command, offlinePage, root, serve } from "../tests/browser/harness.js";
 import { commandMemory, launch, medians, timeAction, timeCommand, timeNode, timePage, timeStart } from "./measure.mjs";
 import { SHAPES } from "./shapes.mjs";
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: "string", multiple: true } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { only: { type: "string", multiple: true } },
+});
 const scratch = join(root, "target/bench");
 mkdirSync(scratch, { recursive: true });
 
@@ -21,7 +24,8 @@ function write(name, text) {
 
 const ms = (/** @type {number} */ time) => `${time < 10 ? time.toFixed(1) : Math.round(time)} ms`;
 const mb = (/** @type {number} */ bytes) => `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;
-const ratio = (/** @type {number} */ ours, /** @type {number} */ other, unit = ms) => `${(ours / other).toFixed(2)}x (${unit(ours)} against ${unit(other)})`;
+const ratio = (/** @type {number} */ ours, /** @type {number} */ other, unit = ms) =>
+  `${(ours / other).toFixed(2)}x (${unit(ours)} against ${unit(other)})`;
 const row = (/** @type {string[]} */ ...cells) => console.log(`| ${cells.join(" | ")} |`);
 
 /** @param {string[]} titles */
@@ -36,9 +40,16 @@ function tenfold(path) {
   const plan = JSON.parse(readFileSync(path, "utf8"));
   /** @param {unknown[] | undefined} resources */
   const copies = (resources = []) =>
-    [...Array(10).keys()].flatMap((n) => JSON.parse(JSON.stringify(resources).replaceAll('"address":"', `"address":"module.m${n}.`).replaceAll('_id":"', `_id":"${n}`)));
+    [...Array(10).keys()].flatMap((n) =>
+      JSON.parse(
+        JSON.stringify(resources)
+          .replaceAll('"address":"', `"address":"module.m${n}.`)
+          .replaceAll('_id":"', `_id":"${n}`),
+      ),
+    );
   for (const key of ["resource_changes", "resource_drift"]) plan[key] = copies(plan[key]);
-  for (const { root_module } of [plan.planned_values, plan.prior_state?.values, plan.configuration].filter(Boolean)) root_module.resources = copies(root_module.resources);
+  for (const { root_module } of [plan.planned_values, plan.prior_state?.values, plan.configuration].filter(Boolean))
+    root_module.resources = copies(root_module.resources);
   return write("tenfold.json", JSON.stringify(plan));
 }
 
@@ -55,11 +66,20 @@ const PARTS = {
     const [page, parse, hasty] = await medians(9, [open({}), open({ parse: true }), open({ pause: 0 })]);
     row("Page, against the browser's read and `JSON.parse`", ratio(page, parse), "1.4x", "1.0x");
     row("Page, with the file chosen the moment that it has loaded", ratio(hasty, parse), "", "");
-    const [text, json, node] = await medians(15, [() => timeCommand(large), () => timeCommand("--format", "json", large), () => timeNode(large)]);
+    const [text, json, node] = await medians(15, [
+      () => timeCommand(large),
+      () => timeCommand("--format", "json", large),
+      () => timeNode(large),
+    ]);
     row("Command, against Node's read and `JSON.parse`", ratio(text, node), "0.5x", "0.3x");
     row("Command, with every unchanged rule in `--format json`", ratio(json, node), "", "");
     const files = ["index.html", "style.css", "boot.js", "page.js", "page_bg.wasm"];
-    row("First visit, gzip", `${Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(root, "dist", name))).length, 0) / 1000)} kB`, "600 kB", "400 kB");
+    row(
+      "First visit, gzip",
+      `${Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(root, "dist", name))).length, 0) / 1000)} kB`,
+      "600 kB",
+      "400 kB",
+    );
   },
 
   async memory() {
@@ -69,7 +89,12 @@ const PARTS = {
     if (process.platform === "linux") row("Command", ratio(await commandMemory(huge), size, mb), "2.5x", "1.5x");
     await timePage(browser, site.url, huge, {
       async then(page) {
-        row("The page's worker", ratio(await page.workers()[0].evaluate(() => wasm_bindgen.initSync().memory.buffer.byteLength), size, mb), "2.5x", "1.5x");
+        row(
+          "The page's worker",
+          ratio(await page.workers()[0].evaluate(() => wasm_bindgen.initSync().memory.buffer.byteLength), size, mb),
+          "2.5x",
+          "1.5x",
+        );
       },
     });
   },
@@ -86,7 +111,10 @@ const PARTS = {
           ["Filter", () => timeAction(page, ".pill:nth-child(3)")],
         ];
         for (const [name, action] of actions) row(name, ms((await medians(8, [action]))[0]), "50 ms", "one frame");
-        const typing = await medians(3, words.map((text) => () => timeAction(page, "[type=search]", { text })));
+        const typing = await medians(
+          3,
+          words.map((text) => () => timeAction(page, "[type=search]", { text })),
+        );
         row("Type in search, the slowest of seven texts", ms(Math.max(...typing)), "50 ms", "one frame");
         for (const name of ["Copy link", "Copy Markdown", "Save as HTML"]) {
           row(name, ms(await timeAction(page, `.bar > button:text("${name}")`, { until: ".shared" })), "", "");
@@ -98,15 +126,25 @@ const PARTS = {
 
   async sharing() {
     head("Sharing", "Small plan", "Large plan");
-    const both = async (/** @type {string} */ name, /** @type {(path: string) => number | Promise<number>} */ measure) =>
-      row(name, ...(await medians(3, [() => measure(small), () => measure(large)])).map(ms));
-    const formats = { markdown: ["--format", "markdown"], link: ["--format", "link", "--base-url", site.url], html: ["--format", "html", "--viewer", viewer] };
-    const output = (/** @type {string[]} */ words) => execFileSync(command, words, { encoding: "utf8", maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "ignore"] });
+    const both = async (
+      /** @type {string} */ name,
+      /** @type {(path: string) => number | Promise<number>} */ measure,
+    ) => row(name, ...(await medians(3, [() => measure(small), () => measure(large)])).map(ms));
+    const formats = {
+      markdown: ["--format", "markdown"],
+      link: ["--format", "link", "--base-url", site.url],
+      html: ["--format", "html", "--viewer", viewer],
+    };
+    const output = (/** @type {string[]} */ words) =>
+      execFileSync(command, words, { encoding: "utf8", maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "ignore"] });
     await both("Command, text", (path) => timeCommand(path));
-    for (const [name, words] of Object.entries(formats)) await both(`Command, \`--format ${name}\``, (path) => timeCommand(...words, path));
+    for (const [name, words] of Object.entries(formats))
+      await both(`Command, \`--format ${name}\``, (path) => timeCommand(...words, path));
     await both("Page, file chosen to first paint", (path) => timePage(browser, site.url, path));
     await both("Opening a link", (path) => timeStart(browser, output([...formats.link, path]).trim(), ".cards"));
-    await both("Opening a saved file", (path) => timeStart(browser, `file://${write("saved.html", output([...formats.html, path]))}`, ".cards"));
+    await both("Opening a saved file", (path) =>
+      timeStart(browser, `file://${write("saved.html", output([...formats.html, path]))}`, ".cards"),
+    );
     row("Starting the offline page", ms((await medians(3, [() => timeStart(browser, offlinePage, ".drop")]))[0]), "");
   },
 
@@ -114,9 +152,22 @@ const PARTS = {
     head("Shape", "File", "Command", "Against a tenth the size", "Page", "Against a tenth the size");
     for (const [name, { size, make }] of Object.entries(SHAPES)) {
       const paths = [write("whole.json", make(size)), write("tenth.json", make(size / 10))];
-      const [whole, tenth] = await medians(7, paths.map((path) => () => timeCommand(path)));
-      const [page, pageTenth] = await medians(1, paths.map((path) => () => timePage(browser, site.url, path)));
-      row(`${name}: ${size.toLocaleString("en")}`, mb(statSync(paths[0]).size), ms(whole), `${(whole / tenth).toFixed(1)}x`, ms(page), `${(page / pageTenth).toFixed(1)}x`);
+      const [whole, tenth] = await medians(
+        7,
+        paths.map((path) => () => timeCommand(path)),
+      );
+      const [page, pageTenth] = await medians(
+        1,
+        paths.map((path) => () => timePage(browser, site.url, path)),
+      );
+      row(
+        `${name}: ${size.toLocaleString("en")}`,
+        mb(statSync(paths[0]).size),
+        ms(whole),
+        `${(whole / tenth).toFixed(1)}x`,
+        ms(page),
+        `${(page / pageTenth).toFixed(1)}x`,
+      );
     }
   },
 };

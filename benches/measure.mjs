@@ -35,8 +35,11 @@ export function timeCommand(...words) {
 
 /** In a fresh Node process, not counting its start. @param {string} path */
 export function timeNode(path) {
-  const script = "const start = performance.now(); JSON.parse(fs.readFileSync(process.argv[1], 'utf8')); performance.now() - start";
-  return Number.parseFloat(spawnSync(process.execPath, ["-p", script, path], { encoding: "utf8", env: { NO_COLOR: "1" } }).stdout);
+  const script =
+    "const start = performance.now(); JSON.parse(fs.readFileSync(process.argv[1], 'utf8')); performance.now() - start";
+  return Number.parseFloat(
+    spawnSync(process.execPath, ["-p", script, path], { encoding: "utf8", env: { NO_COLOR: "1" } }).stdout,
+  );
 }
 
 /** The most bytes that the command has resident, on Linux. @param {string} path */
@@ -60,25 +63,32 @@ export async function timePage(browser, url, path, { parse = false, pause = PAUS
   await page.goto(url);
   await page.waitForSelector(".drop");
   await page.waitForTimeout(pause);
-  const timing = await page.evaluateHandle((parse) => ({
-    done: new Promise((resolve) => {
-      addEventListener("change", async (event) => {
-        const [start, files] = [performance.now(), /** @type {HTMLInputElement} */ (event.target).files];
-        const finish = () => resolve(performance.now() - start);
-        if (parse) {
-          event.stopImmediatePropagation();
-          JSON.parse(await (files?.[0].text() ?? ""));
-          return finish();
-        }
-        const observer = new MutationObserver(() => {
-          if (!document.querySelector(".cards")) return;
-          observer.disconnect();
-          requestAnimationFrame(() => setTimeout(finish));
-        });
-        observer.observe(document.body, { childList: true, subtree: true });
-      }, { capture: true, once: true });
+  const timing = await page.evaluateHandle(
+    (parse) => ({
+      done: new Promise((resolve) => {
+        addEventListener(
+          "change",
+          async (event) => {
+            const [start, files] = [performance.now(), /** @type {HTMLInputElement} */ (event.target).files];
+            const finish = () => resolve(performance.now() - start);
+            if (parse) {
+              event.stopImmediatePropagation();
+              JSON.parse(await (files?.[0].text() ?? ""));
+              return finish();
+            }
+            const observer = new MutationObserver(() => {
+              if (!document.querySelector(".cards")) return;
+              observer.disconnect();
+              requestAnimationFrame(() => setTimeout(finish));
+            });
+            observer.observe(document.body, { childList: true, subtree: true });
+          },
+          { capture: true, once: true },
+        );
+      }),
     }),
-  }), parse);
+    parse,
+  );
   await page.setInputFiles("input[type=file]", path);
   const elapsed = Number(await timing.evaluate(({ done }) => done));
   if (then) {
@@ -95,23 +105,31 @@ export async function timePage(browser, url, path, { parse = false, pause = PAUS
  * @param {Page} page @param {string} selector @param {{text?: string, until?: string}} options
  */
 export function timeAction(page, selector, { text, until = "body" } = {}) {
-  return page.locator(selector).first().evaluate(async (/** @type {HTMLInputElement} */ element, { text, until }) => {
-    const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    await painted();
-    const start = performance.now();
-    if (text === undefined) element.click();
-    else Object.assign(element, { value: text }).dispatchEvent(new InputEvent("input", { bubbles: true }));
-    do await painted();
-    while (!document.querySelector(until));
-    return performance.now() - start;
-  }, { text, until });
+  return page
+    .locator(selector)
+    .first()
+    .evaluate(
+      async (/** @type {HTMLInputElement} */ element, { text, until }) => {
+        const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+        await painted();
+        const start = performance.now();
+        if (text === undefined) element.click();
+        else Object.assign(element, { value: text }).dispatchEvent(new InputEvent("input", { bubbles: true }));
+        do await painted();
+        while (!document.querySelector(until));
+        return performance.now() - start;
+      },
+      { text, until },
+    );
 }
 
 /** From the start of navigation until `selector` is on the page. @param {Browser} browser @param {string} url @param {string} selector */
 export async function timeStart(browser, url, selector) {
   const page = await browser.newPage();
   await page.goto(url, { waitUntil: "commit" });
-  const elapsed = await (await page.waitForFunction((selector) => document.querySelector(selector) && performance.now(), selector)).jsonValue();
+  const elapsed = await (
+    await page.waitForFunction((selector) => document.querySelector(selector) && performance.now(), selector)
+  ).jsonValue();
   await page.close();
   return Number(elapsed);
 }

@@ -35,7 +35,7 @@ pub(super) fn check(door: Door, lists: &[Listed]) -> Option<Finding> {
         "The state has empty values where the configuration has none, so Terraform shows {} as replaced.",
         crate::count(rules, "untouched rule")
     );
-    let fix = "To quiet it, set these in the inline rules that leave them out.";
+    let fix = "To quiet it, set these in the inline rules that leave them out, where the provider accepts that.";
     let hcl = distinct(attributes).iter().map(|(key, empty)| say!("{} = {empty}", door.text(key))).collect();
     (rules > 0).then(|| Finding {
         hcl,

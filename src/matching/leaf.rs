@@ -47,6 +47,7 @@ fn provider_made(site: Site, Sides { before, after }: Sides<Value>) -> Option<Re
             let is_new_slot = site.scope.slot.is_unset() && after.is_zero();
             return (is_new_slot || site.scope.slot.get(site.key).equals(after)).then_some(Reason::SlotId);
         }
+        Role::Slot if site.scope.slot.is_unset() => return is_own().then_some(Reason::SlotId),
         Role::Computed | Role::Slot => is_lost && is_own(),
         Role::Sticky => {
             let strict = site.field.is_some_and(|field| field.empties == Empties::Change && field.default.is_none());

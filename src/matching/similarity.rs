@@ -89,8 +89,14 @@ enum Naming {
 }
 
 impl Naming {
-    fn of(pairing: &Pairing, before: Value, after: Value) -> Self {
-        match (before.get_any(pairing.rules.names).scalar(), after.get_any(pairing.rules.names).scalar()) {
+    fn of<'a>(pairing: &Pairing, before: Value<'a>, after: Value<'a>) -> Self {
+        // A rule that goes by its number, as in a network ACL, is named by that.
+        let name = |rule: Value<'a>| {
+            rule.get_any(pairing.rules.names).scalar().or_else(|| {
+                rule.get_any(pairing.rules.numbers).scalar().filter(|_| pairing.rules.label == pairing.rules.numbers)
+            })
+        };
+        match (name(before), name(after)) {
             (Some(before), Some(after)) if before != after => Self::Different,
             _ => Self::Open,
         }
@@ -106,6 +112,8 @@ struct Score {
     /// Fields with a value that only these two have.
     telling: usize,
     shared: usize,
+    /// Fields that have nothing in common.
+    replaced: usize,
 }
 
 impl Score {
@@ -122,6 +130,7 @@ impl Score {
             score.similarity += weight * overlap;
             score.telling += usize::from(common.contains(&1));
             score.shared += usize::from(!common.is_empty());
+            score.replaced += usize::from(common.is_empty());
             total += weight;
         }
         Self { similarity: score.similarity / total, ..score }
@@ -133,7 +142,7 @@ impl Score {
             Naming::Different => {
                 (self.edits < 1.0 && self.telling >= 1)
                     || (self.edits <= 1.0 && self.telling >= if is_crowd { 2 } else { 3 })
-                    || (self.similarity >= 0.6 && self.telling >= 3)
+                    || (self.similarity >= 0.6 && self.telling >= 3 && (is_crowd || self.replaced <= 1))
             }
         }
     }

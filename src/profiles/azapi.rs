@@ -67,8 +67,12 @@ static RULE_COLLECTION: Rules = Rules {
 };
 
 /// Where the rules have no priority they all tie, and their order counts.
-static BY_PRIORITY: Rules =
-    Rules { numbers: &["properties.priority"], order: Order::ByPriority("properties.priority"), ..Rules::NAMED };
+static BY_PRIORITY: Rules = Rules {
+    numbers: &["properties.priority"],
+    order: Order::ByPriority("properties.priority"),
+    fields: &[block("properties", &[field("priority").column("Priority")])],
+    ..Rules::NAMED
+};
 
 static BY_NAME: Rules = Rules { order: Order::Free, ..Rules::NAMED };
 
@@ -94,6 +98,14 @@ const GATEWAY: &[Field] = &[
 
 static CUSTOM_RULE: Rules = Rules { numbers: &["priority"], order: Order::ByPriority("priority"), ..Rules::NAMED };
 
+static CLASSIC_COLLECTION: Rules = Rules {
+    fields: &[block("properties", &[field("priority").column("Priority"), rules("rules", &FIREWALL_RULE)])],
+    ..BY_PRIORITY
+};
+
+static RESTRICTIONS: &[Field] =
+    &[rules("ipSecurityRestrictions", &CUSTOM_RULE), rules("scmIpSecurityRestrictions", &CUSTOM_RULE)];
+
 const OUTPUT: Field = computed("output");
 
 /// A profile for the resources of one API type, whose `body.properties` has these fields.
@@ -111,6 +123,9 @@ pub(super) static PROFILES: &[Profile] = &[
     body!(WHOLE, GROUP_TYPE, &[rules("ruleCollections", &RULE_COLLECTION)]).part_of(&POLICY, &["parent_id"]),
     body!(PATCH, GROUP_TYPE, &[rules("ruleCollections", &RULE_COLLECTION)]),
     body!(TYPES, "Microsoft.Network/applicationGateways", GATEWAY),
+    body!(TYPES, "Microsoft.Network/azureFirewalls", &[rules("*RuleCollections", &CLASSIC_COLLECTION)]),
+    body!(TYPES, "Microsoft.Web/sites", &[block("siteConfig", RESTRICTIONS)]),
+    body!(TYPES, "Microsoft.Web/sites/config", RESTRICTIONS),
     body!(TYPES, "Microsoft.Network/routeTables", &[rules("routes", &ROUTE)]),
     body!(
         TYPES,

@@ -1,5 +1,6 @@
 //! The frame of the page: takes files and links, talks to the worker, and holds the review that is open.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
@@ -59,7 +60,8 @@ struct Reading {
 }
 
 pub(super) struct App {
-    engine: Engine,
+    /// A worker that died is replaced only when it is next needed, in case it dies on starting.
+    engine: OnceCell<Engine>,
     jobs: u32,
     open: Option<Open>,
     reading: Option<Reading>,
@@ -89,7 +91,7 @@ impl Component for App {
             let link = link.clone();
             listeners.push(EventListener::new(&window(), name, move |_| link.send_message(message())));
         }
-        let engine = start_engine(context);
+        let engine = OnceCell::from(start_engine(context));
         let mut app = Self {
             engine,
             jobs: 0,
@@ -133,27 +135,23 @@ impl Component for App {
                 self.receive(job, reply);
             }
             Message::Died => {
-                self.errors = vec!["The engine stopped, perhaps for lack of memory, so that review is not complete. You can open another file.".into()];
-                (self.engine, self.reading) = (start_engine(context), None);
+                self.errors = vec!["The engine stopped, perhaps for lack of memory. You can open another file.".into()];
+                (self.engine, self.reading) = (OnceCell::new(), None);
                 self.open.iter_mut().for_each(|open| open.answer = Answer::None);
             }
             Message::Cancel => self.cancel(context),
             Message::Painted => {
-                self.complete();
+                self.complete(context);
                 return false;
             }
             Message::Dragging(is_dragging) => {
                 return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
             }
-            Message::Reveal(true) => {
-                self.open.iter().for_each(|open| self.engine.ask(open.job, Task::Reveal, &open.files))
-            }
+            Message::Reveal(true) => self.ask_again(context, Task::Reveal),
             Message::Reveal(false) => self.open.iter_mut().for_each(|open| open.revealed = None),
             Message::Test(connection) => {
-                if let Some(open) = &mut self.open {
-                    open.answer = Answer::Pending;
-                    self.engine.ask(open.job, Task::Test(connection), &open.files);
-                }
+                self.open.iter_mut().for_each(|open| open.answer = Answer::Pending);
+                self.ask_again(context, Task::Test(connection));
             }
             Message::Printing(is_printing) => self.is_printing = is_printing,
             Message::Dismiss => self.errors.clear(),
@@ -172,18 +170,17 @@ impl Component for App {
         html! {
             <div class={classes!("frame", self.is_dragging.then_some("dragging"))}>
                 <header class="bar">
-                    <span class="brand">{"plansift"}</span>
-                    <span class="source">{self.open.as_ref().map(describe).unwrap_or_default()}</span>
+                    <span class="brand">{ "plansift" }</span>
+                    <span class="source">{ self.open.as_ref().map(describe).unwrap_or_default() }</span>
                     <label class="button">
-                        {"Open"}<input id="file" class="unseen" type="file" multiple=true onchange={on_pick}/>
+                        { "Open" }
+                        <input id="file" class="unseen" type="file" multiple=true onchange={on_pick} />
                     </label>
-                    if let Some(open) = &self.open {
-                        <Sharing key={open.job} model={open.masked.clone()}/>
-                    }
+                    if let Some(open) = &self.open { <Sharing key={open.job} model={open.masked.clone()} /> }
                 </header>
                 <main>
-                    {self.status(context)}
-                    {self.open.as_ref().map_or_else(|| welcome::view(&link.callback(Message::Open)), |open| self.review(context, open))}
+                    { self.status(context) }
+                    { self.open.as_ref().map_or_else(|| welcome::view(&link.callback(Message::Open)), |open| self.review(context, open)) }
                 </main>
             </div>
         }
@@ -196,20 +193,28 @@ impl App {
             self.cancel(context);
         }
         self.jobs += 1;
-        self.engine.ask(self.jobs, Task::Review, &files);
+        self.engine.get_or_init(|| start_engine(context)).ask(self.jobs, Task::Review, &files, Vec::new());
         self.errors.clear();
         self.reading = Some(Reading { job: self.jobs, files, percent: 0, keeps_address });
     }
 
     fn cancel(&mut self, context: &Context<Self>) {
-        (self.engine, self.reading) = (start_engine(context), None);
+        (self.engine, self.reading) = (start_engine(context).into(), None);
         // The stopped worker may have owed the open review its second half.
-        self.complete();
+        self.complete(context);
     }
 
-    fn complete(&self) {
-        if let Some(open) = self.open.as_ref().filter(|open| open.masked.detail == Detail::First) {
-            self.engine.ask(open.job, Task::Complete, &open.files);
+    fn complete(&self, context: &Context<Self>) {
+        if self.open.as_ref().is_some_and(|open| open.masked.detail == Detail::First) {
+            self.ask_again(context, Task::Complete);
+        }
+    }
+
+    /// Asks something more about the plans that are open.
+    fn ask_again(&self, context: &Context<Self>, task: Task) {
+        if let Some(open) = &self.open {
+            let digests = open.masked.plans.iter().filter_map(|plan| plan.sha256.clone()).collect();
+            self.engine.get_or_init(|| start_engine(context)).ask(open.job, task, &open.files, digests);
         }
     }
 
@@ -285,16 +290,16 @@ impl App {
             <>
                 if !self.errors.is_empty() {
                     <div class="banner high" role="alert">
-                        <div>{for self.errors.iter().take(20).map(|error| html! { <p>{error.to_string()}</p> })}</div>
-                        <button onclick={link.callback(|_| Message::Dismiss)}>{"Dismiss"}</button>
+                        <div>{ for self.errors.iter().take(20).map(|error| html! { <p>{error.to_string()}</p> }) }</div>
+                        <button onclick={link.callback(|_| Message::Dismiss)}>{ "Dismiss" }</button>
                     </div>
                 }
                 if let Some(reading) = &self.reading {
                     <div class="reading" role="status">
-                        <span>{if reading.percent < 100 { "Reading" } else { "Matching rules" }}</span>
+                        <span>{ if reading.percent < 100 { "Reading" } else { "Matching rules" } }</span>
                         // Reading is about half of the work. A bar without a value would animate, at the worker's expense.
-                        <progress aria-label="Progress" max="100" value={(reading.percent / 2).to_string()}/>
-                        <button onclick={link.callback(|_| Message::Cancel)}>{"Cancel"}</button>
+                        <progress aria-label="Progress" max="100" value={(reading.percent / 2).to_string()} />
+                        <button onclick={link.callback(|_| Message::Cancel)}>{ "Cancel" }</button>
                     </div>
                 }
             </>

@@ -60,15 +60,13 @@ pub(super) fn view(view: &View, at: usize, is_at_top: bool) -> Html {
             data-about={(!is_planned).then(|| address.clone())}
         >
             <div class="head" data-stop="">
-                <h3>{view.toggle(Switch::card(card.handle, "card"), is_open, "stop", title(section))}</h3>
-                if let Some(plan) = plan { <span class="badge">{plan.name.to_string()}</span> }
-                if !is_open { <span class="marks">{marks(view, at)}</span> }
-                {outcome(section, card.is_group())}
-                if let Some(keys) = keys { {view.tick(&keys.all, format!("All of {address} reviewed"))} }
+                <h3>{ view.toggle(Switch::card(card.handle, "card"), is_open, "stop", title(section)) }</h3>
+                if let Some(plan) = plan { <span class="badge">{ plan.name.to_string() }</span> }
+                if !is_open { <span class="marks">{ marks(view, at) }</span> }
+                { outcome(section, card.is_group()) }
+                if let Some(keys) = keys { { view.tick(&keys.all, format!("All of {address} reviewed")) } }
             </div>
-            if is_open {
-                {place.draw("body", { let view = view.clone(); move || body(&view, at) })}
-            }
+            if is_open { { place.draw("body", { let view = view.clone(); move || body(&view, at) }) } }
         </section>
     }
 }
@@ -77,21 +75,30 @@ fn title(section: &Section) -> Html {
     let words::Address { module, kind, name } = words::address(section);
     html! {
         <span>
-            <span class="dim">{module}{kind}</span><strong>{name}</strong>
-            if let Some(key) = &section.deposed { <span class="dim">{format!(" (deposed {key})")}</span> }
+            <span class="dim">{ module }{ kind }</span>
+            <strong>{ name }</strong>
+            if let Some(key) = &section.deposed { <span class="dim">{ format!(" (deposed {key})") }</span> }
         </span>
     }
 }
 
 fn outcome(section: &Section, is_group: bool) -> Html {
-    html! { <span class={classes!("outcome", section.action.destroys().then_some("badge high"))}>{words::outcome(section, is_group)}</span> }
+    html! {
+        <span class={classes!("outcome", section.action.destroys().then_some("badge high"))}>
+            { words::outcome(section, is_group) }
+        </span>
+    }
 }
 
 /// Findings and counts, in little room.
 pub(super) fn marks(view: &View, at: usize) -> Html {
     let (card, section) = (&view.model.cards[at], view.model.section(at));
     let worst = card.sections(&view.model).flat_map(|section| &section.findings).map(|finding| finding.severity).min();
-    let badge = |class: &'static str, text: String, meaning: String| html! { <span class={classes!("badge", class)} role="img" aria-label={meaning.clone()} title={meaning}>{text}</span> };
+    let badge = |class: &'static str, text: String, meaning: String| {
+        html! {
+            <span class={classes!("badge", class)} role="img" aria-label={meaning.clone()} title={meaning}>{ text }</span>
+        }
+    };
     let counts = Change::REAL.into_iter().zip(cards::tally(section, false)).filter(|&(_, number)| number > 0);
     let action = match section.action {
         Action::Create => Some(("added", "new")),
@@ -100,9 +107,9 @@ pub(super) fn marks(view: &View, at: usize) -> Html {
     };
     html! {
         <>
-            {worst.filter(|&worst| worst != Severity::Low).map(|worst| badge(worst.key(), "!".to_owned(), format!("{} finding", worst.key())))}
-            {action.map(|(class, word)| html! { <span class={classes!("badge", "action", class)}>{word}</span> })}
-            {for counts.map(|(kind, number)| badge(kind.key(), format!("{}{number}", sign(kind)), format!("{number} {}", kind.key())))}
+            { worst.filter(|&worst| worst != Severity::Low).map(|worst| badge(worst.key(), "!".to_owned(), format!("{} finding", worst.key()))) }
+            { action.map(|(class, word)| html! { <span class={classes!("badge", "action", class)}>{word}</span> }) }
+            { for counts.map(|(kind, number)| badge(kind.key(), format!("{}{number}", sign(kind)), format!("{number} {}", kind.key()))) }
         </>
     }
 }
@@ -113,18 +120,18 @@ fn body(view: &View, at: usize) -> Html {
     let (grave, mild) = findings.split_at(findings.partition_point(|finding| finding.severity != Severity::Low));
     html! {
         <>
-            {finding::list(view, handle, "grave", grave)}
-            {notes(section)}
-            {traffic(view, handle, section, &card.traffic(&view.model))}
-            {content(view, at, handle)}
-            {members(view, at)}
-            {finding::list(view, handle, "mild", mild)}
+            { finding::list(view, handle, "grave", grave) }
+            { notes(section) }
+            { traffic(view, handle, section, &card.traffic(&view.model)) }
+            { content(view, at, handle) }
+            { members(view, at) }
+            { finding::list(view, handle, "mild", mild) }
         </>
     }
 }
 
 fn notes(section: &Section) -> Html {
-    section.notes.iter().map(|note| html! { <p class="note">{note.to_string()}</p> }).collect()
+    section.notes.iter().map(|note| html! { <p class="note">{ note.to_string() }</p> }).collect()
 }
 
 fn traffic(view: &View, handle: Handle, section: &Section, lines: &[&Traffic]) -> Html {
@@ -132,16 +139,22 @@ fn traffic(view: &View, handle: Handle, section: &Section, lines: &[&Traffic]) -
     let line = |line: &&Traffic| {
         html! {
             <li>
-                <strong class={if line.effect == Effect::Opened { "opened" } else { "closed" }}>{words::effect(line)}</strong>
-                <span><code>{line.summary.to_string()}</code>{" "}<span class="dim small">{words::deciders(line)}</span></span>
+                <strong class={if line.effect == Effect::Opened { "opened" } else { "closed" }}>
+                    { words::effect(line) }
+                </strong>
+                <span>
+                    <code>{ line.summary.to_string() }</code>
+                    { " " }
+                    <span class="dim small">{ words::deciders(line) }</span>
+                </span>
             </li>
         }
     };
     html! {
         <>
-            if !lines.is_empty() { <ul class="traffic">{for lines[..shown].iter().map(line)}</ul> }
-            {more}
-            if let Some(status) = section.traffic_status { <p class="note">{words::traffic_status(status)}</p> }
+            if !lines.is_empty() { <ul class="traffic">{ for lines[..shown].iter().map(line) }</ul> }
+            { more }
+            if let Some(status) = section.traffic_status { <p class="note">{ words::traffic_status(status) }</p> }
         </>
     }
 }
@@ -156,28 +169,46 @@ fn content(view: &View, at: usize, handle: Handle) -> Html {
     let mut can_unfold = false;
     section.walk(&mut |rule: &Rule| can_unfold |= !rule.is_notable());
     let fold = |fold: &crate::report::Fold| {
-        let label = html! { <span>{words::fold(fold, words::noun(section))}</span> };
-        html! { <div class={classes!("fold", fold.change.key())}>if can_unfold { {view.toggle(unfold.clone(), is_unfolded, "", label)} } else { {label} }</div> }
+        let label = html! { <span>{ words::fold(fold, words::noun(section)) }</span> };
+        html! {
+            <div class={classes!("fold", fold.change.key())}>
+                if can_unfold { { view.toggle(unfold.clone(), is_unfolded, "", label) } } else { { label } }
+            </div>
+        }
     };
     let (dismissed, is_listed) =
         (Switch::card(handle, "dismissed"), view.is_on(&Switch::card(handle, "dismissed"), false));
-    let quiet = |(change, line): (Change, String)| html! { <div class={classes!("fold", change.key())}>{view.toggle(dismissed.clone(), is_listed, "", line.into())}</div> };
+    let quiet = |(change, line): (Change, String)| {
+        html! {
+            <div class={classes!("fold", change.key())}>{ view.toggle(dismissed.clone(), is_listed, "", line.into()) }</div>
+        }
+    };
     let fields: Vec<_> =
         section.attributes.iter().filter(|field| is_listed || field.change == Class::Changed).collect();
     html! {
         <>
             if is_plain {
-                {by_position(view, handle)}
+                { by_position(view, handle) }
             } else {
-                {values(view, handle)}
-                if !fields.is_empty() { <div class="inset">{detail::fields(view, Switch::card(handle, "fields"), "Attribute", &fields, &[])}</div> }
-                {sheet::view(view, at, handle, is_unfolded)}
-                {for words::dismissed(&section.attributes).into_iter().map(quiet)}
-                {for section.folds.iter().map(fold)}
+                { values(view, handle) }
+                if !fields.is_empty() {
+                    <div class="inset">
+                        { detail::fields(view, Switch::card(handle, "fields"), "Attribute", &fields, &[]) }
+                    </div>
+                }
+                { sheet::view(view, at, handle, is_unfolded) }
+                { for words::dismissed(&section.attributes).into_iter().map(quiet) }
+                { for section.folds.iter().map(fold) }
             }
             if is_full {
                 <div class="fold end">
-                    <button class="link" aria-pressed={is_plain.to_string()} onclick={view.on(move || Act::Set(plain.clone(), !is_plain))}>{"As Terraform shows it"}</button>
+                    <button
+                        class="link"
+                        aria-pressed={is_plain.to_string()}
+                        onclick={view.on(move || Act::Set(plain.clone(), !is_plain))}
+                    >
+                        { "As Terraform shows it" }
+                    </button>
                 </div>
             }
         </>
@@ -188,13 +219,21 @@ fn content(view: &View, at: usize, handle: Handle) -> Html {
 fn values(view: &View, handle: Handle) -> Html {
     let (known, unknown) = words::attributes(handle.of(&view.model));
     let (shown, more) = view.paged(Switch::card(handle, "values"), 60, known.len());
-    let row = |(key, value): &(crate::report::Text, crate::report::Text)| html! { <tr><th scope="row">{key.to_string()}</th><td>{value.to_string()}</td></tr> };
+    let row = |(key, value): &(crate::report::Text, crate::report::Text)| {
+        html! {
+            <tr><th scope="row">{ key.to_string() }</th><td>{ value.to_string() }</td></tr>
+        }
+    };
     html! {
         if !known.is_empty() || !unknown.is_empty() {
             <div class="inset">
-                if !known.is_empty() { <table class="fields values"><tbody>{for known[..shown].iter().map(row)}</tbody></table> }
-                {more}
-                if !unknown.is_empty() { <p class="dim small">{format!("Known after apply: {}", words::join(&unknown))}</p> }
+                if !known.is_empty() {
+                    <table class="fields values"><tbody>{ for known[..shown].iter().map(row) }</tbody></table>
+                }
+                { more }
+                if !unknown.is_empty() {
+                    <p class="dim small">{ format!("Known after apply: {}", words::join(&unknown)) }</p>
+                }
             </div>
         }
     }
@@ -206,17 +245,26 @@ fn by_position(view: &View, handle: Handle) -> Html {
     let row = |difference: &positional::Difference| {
         html! {
             <tr>
-                <th scope="row">{difference.path.to_string()}</th>
-                <td data-title="Before">{difference.old.as_ref().map(|old| html! { <del>{old.to_string()}</del> })}</td>
-                <td data-title="After">{difference.new.as_ref().map(|new| html! { <ins>{new.to_string()}</ins> })}</td>
+                <th scope="row">{ difference.path.to_string() }</th>
+                <td data-title="Before">
+                    { difference.old.as_ref().map(|old| html! { <del>{old.to_string()}</del> }) }
+                </td>
+                <td data-title="After">
+                    { difference.new.as_ref().map(|new| html! { <ins>{new.to_string()}</ins> }) }
+                </td>
             </tr>
         }
     };
     html! {
         <div class="inset">
-            <p class="dim">{format!("{} when lists are compared position by position, with no matching.", crate::count(differences.len(), "difference"))}</p>
-            <table class="fields">{detail::head("Path")}<tbody>{for differences[..shown].iter().map(row)}</tbody></table>
-            {more}
+            <p class="dim">
+                { format!("{} when lists are compared position by position, with no matching.", crate::count(differences.len(), "difference")) }
+            </p>
+            <table class="fields">
+                { detail::head("Path") }
+                <tbody>{ for differences[..shown].iter().map(row) }</tbody>
+            </table>
+            { more }
         </div>
     }
 }
@@ -230,17 +278,20 @@ fn members(view: &View, at: usize) -> Html {
         let is_open = view.is_on(&switch, false);
         html! {
             <section class="member" data-address={section.address.to_string()}>
-                <div class="head"><h4>{view.toggle(switch, is_open, "", title(section))}</h4>{outcome(section, false)}</div>
-                if is_open { {notes(section)}{content(view, at, handle)} }
+                <div class="head">
+                    <h4>{ view.toggle(switch, is_open, "", title(section)) }</h4>
+                    { outcome(section, false) }
+                </div>
+                if is_open { { notes(section) }{ content(view, at, handle) } }
             </section>
         }
     };
     html! {
         if !card.members.is_empty() {
             <div class="members">
-                <p class="heading">{"What Terraform does"}</p>
-                {for card.members[..shown].iter().map(member)}
-                {more}
+                <p class="heading">{ "What Terraform does" }</p>
+                { for card.members[..shown].iter().map(member) }
+                { more }
             </div>
         }
     }

@@ -32,24 +32,49 @@ pub(super) fn view(view: &View, answer: &Answer, on_test: &Callback<Connection>)
     });
     let onsubmit = move |event| _ = onsubmit.emit(event);
     let choice = |name: &'static str, options: &[&'static str]| {
-        html! { <select {name} id={name}>{for options.iter().enumerate().map(|(nth, &option)| html! { <option selected={nth == 0}>{option}</option> })}</select> }
+        html! {
+            <select {name} id={name}>
+                { for options.iter().enumerate().map(|(nth, &option)| html! { <option selected={nth == 0}>{option}</option> }) }
+            </select>
+        }
     };
     html! {
         <section class="card tester" aria-label="Connection test">
             <form {onsubmit}>
-                <label>{"Source"}<input name="source" placeholder="203.0.113.7" required=true autocomplete="off"/></label>
-                <label>{"Destination"}<input name="destination" placeholder="10.20.1.4" required=true autocomplete="off"/></label>
-                <div><label for="protocol">{"Protocol"}</label>{choice("protocol", &["tcp", "udp", "icmp", "icmpv6", "esp", "ah", "gre", "sctp"])}</div>
-                <label>{"Port"}<input name="port" placeholder="22" inputmode="numeric" autocomplete="off" title="For ICMP, the type"/></label>
-                <div><label for="direction">{"Direction"}</label>{choice("direction", &["inbound", "outbound"])}</div>
-                <button class="primary">{"Test"}</button>
+                <label>
+                    { "Source" }
+                    <input name="source" placeholder="203.0.113.7" required=true autocomplete="off" />
+                </label>
+                <label>
+                    { "Destination" }
+                    <input name="destination" placeholder="10.20.1.4" required=true autocomplete="off" />
+                </label>
+                <div>
+                    <label for="protocol">{ "Protocol" }</label>
+                    { choice("protocol", &["tcp", "udp", "icmp", "icmpv6", "esp", "ah", "gre", "sctp"]) }
+                </div>
+                <label>
+                    { "Port" }
+                    <input
+                        name="port"
+                        placeholder="22"
+                        inputmode="numeric"
+                        autocomplete="off"
+                        title="For ICMP, the type"
+                    />
+                </label>
+                <div>
+                    <label for="direction">{ "Direction" }</label>
+                    { choice("direction", &["inbound", "outbound"]) }
+                </div>
+                <button class="primary">{ "Test" }</button>
             </form>
             <div aria-live="polite">
-                {match answer {
+                { match answer {
                     Answer::None => html! { <p class="note dim">{"An end may also be a tag, a group or a host name. Each firewall answers for itself alone."}</p> },
                     Answer::Pending => html! { <p class="note dim">{"Testing"}</p> },
                     Answer::Given(answer) => answer.as_ref().as_ref().map_or_else(|error| html! { <p class="note opened" role="alert">{error.to_string()}</p> }, |probes| table(view, probes)),
-                }}
+                } }
             </div>
         </section>
     }
@@ -60,28 +85,40 @@ fn table(view: &View, probes: &[Probe]) -> Html {
     let ruling = |title: &'static str, ruling: &Ruling| {
         html! {
             <td data-title={title}>
-                <strong>{ruling.verdict.to_string()}</strong>{format!(" by {}", ruling.rule)}
-                {for ruling.unless.iter().take(4).map(|unless| html! { <div class="dim small said">{format!("unless {unless}")}</div> })}
-                if ruling.unless.len() > 4 { <div class="dim small said">{format!("and {} more that may match", ruling.unless.len() - 4)}</div> }
+                <strong>{ ruling.verdict.to_string() }</strong>
+                { format!(" by {}", ruling.rule) }
+                { for ruling.unless.iter().take(4).map(|unless| html! { <div class="dim small said">{format!("unless {unless}")}</div> }) }
+                if ruling.unless.len() > 4 {
+                    <div class="dim small said">{ format!("and {} more that may match", ruling.unless.len() - 4) }</div>
+                }
             </td>
         }
     };
     let row = |probe: &Probe| {
         html! {
             <tr>
-                <th scope="row">{probe.firewall.to_string()} if probe.before.verdict != probe.after.verdict { {" "}<span class="badge modified">{"changes"}</span> }</th>
-                {ruling("Before", &probe.before)}
-                {ruling("After", &probe.after)}
+                <th scope="row">
+                    { probe.firewall.to_string() }
+                    if probe.before.verdict != probe.after.verdict {
+                        { " " }
+                        <span class="badge modified">{ "changes" }</span>
+                    }
+                </th>
+                { ruling("Before", &probe.before) }
+                { ruling("After", &probe.after) }
             </tr>
         }
     };
     html! {
         <div class="inset">
             if probes.is_empty() {
-                <p class="dim">{"No firewall in this plan handles that address family."}</p>
+                <p class="dim">{ "No firewall in this plan handles that address family." }</p>
             } else {
-                <table class="fields">{super::detail::head("Firewall")}<tbody>{for probes[..shown].iter().map(row)}</tbody></table>
-                {more}
+                <table class="fields">
+                    { super::detail::head("Firewall") }
+                    <tbody>{ for probes[..shown].iter().map(row) }</tbody>
+                </table>
+                { more }
             }
         </div>
     }

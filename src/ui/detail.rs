@@ -16,7 +16,11 @@ use crate::sorting::Sort;
 type Plain = (String, Option<Text>, Option<Text>);
 
 pub(super) fn head(first: &'static str) -> Html {
-    html! { <thead><tr><th scope="col">{first}</th><th scope="col">{"Before"}</th><th scope="col">{"After"}</th></tr></thead> }
+    html! {
+        <thead>
+            <tr><th scope="col">{ first }</th><th scope="col">{ "Before" }</th><th scope="col">{ "After" }</th></tr>
+        </thead>
+    }
 }
 
 pub(super) fn rule(view: &View, handle: Handle, rule: &Rule) -> Html {
@@ -28,20 +32,27 @@ pub(super) fn rule(view: &View, handle: Handle, rule: &Rule) -> Html {
     let json = |title: &str, at: &Option<Text>, value: Option<&Shown>| {
         let pretty = value.and_then(|value| serde_json::to_string_pretty(&value.tree()).ok()).unwrap_or_default();
         let inert: Vec<_> = pretty.lines().map(|line| crate::say!("{line}").to_string()).collect();
-        html! { <div><p class="dim small">{format!("{title}: {}", place(at))}</p><pre>{inert.join("\n")}</pre></div> }
+        html! {
+            <div><p class="dim small">{ format!("{title}: {}", place(at)) }</p><pre>{ inert.join("\n") }</pre></div>
+        }
     };
     html! {
         <>
-            {fields(view, Switch::rule(handle, "fields", rule), "Field", &differing, &plain(rule))}
+            { fields(view, Switch::rule(handle, "fields", rule), "Field", &differing, &plain(rule)) }
             <div class="about">
-                {view.toggle(raw, is_raw, "", "Raw JSON".into())}
-                if let Some(matched) = &rule.matched { <span>{format!("Matched by {matched}")}</span> }
-                if let Some(reason) = rule.reason { <span>{dismissal(reason)}</span> }
+                { view.toggle(raw, is_raw, "", "Raw JSON".into()) }
+                if let Some(matched) = &rule.matched { <span>{ format!("Matched by {matched}") }</span> }
+                if let Some(reason) = rule.reason { <span>{ dismissal(reason) }</span> }
                 if rule.change.is_real() && view.model.report().is_some() {
-                    <RuleLink model={view.model.clone()} anchor={ticks::anchor(section, rule)}/>
+                    <RuleLink model={view.model.clone()} anchor={ticks::anchor(section, rule)} />
                 }
             </div>
-            if is_raw { <div class="raw">{json("Before", &rule.before, rule.old_value())}{json("After", &rule.after, rule.new.as_ref())}</div> }
+            if is_raw {
+                <div class="raw">
+                    { json("Before", &rule.before, rule.old_value()) }
+                    { json("After", &rule.after, rule.new.as_ref()) }
+                </div>
+            }
         </>
     }
 }
@@ -74,27 +85,47 @@ pub(super) fn fields(view: &View, switch: Switch, title: &'static str, differing
     let (shown, more) = view.paged(switch, 60, differing.len());
     let unchanged = |(name, old, new): &Plain| {
         let [old, new] = [old, new].map(|side| side.as_ref().map(Text::to_string));
-        html! { <tr class="same"><th scope="row">{name}</th><td data-title="Before">{old}</td><td data-title="After">{new}</td></tr> }
+        html! {
+            <tr class="same">
+                <th scope="row">{ name }</th>
+                <td data-title="Before">{ old }</td>
+                <td data-title="After">{ new }</td>
+            </tr>
+        }
     };
     html! {
         <>
             <table class="fields">
-                {head(title)}
-                <tbody>{for differing[..shown].iter().map(|differing| field(view, differing))}{for plain.iter().map(unchanged)}</tbody>
+                { head(title) }
+                <tbody>
+                    { for differing[..shown].iter().map(|differing| field(view, differing)) }
+                    { for plain.iter().map(unchanged) }
+                </tbody>
             </table>
-            {more}
+            { more }
         </>
     }
 }
 
 fn field(view: &View, field: &Field) -> Html {
     let remark = field.reason.map(dismissal).into_iter().chain(field.note.as_ref().map(Text::to_string));
-    let name = html! { <th scope="row">{words::path(&field.path)}{for remark.map(|remark| html! { <div class="dim small said">{remark}</div> })}</th> };
+    let name = html! {
+        <th scope="row">
+            { words::path(&field.path) }
+            { for remark.map(|remark| html! { <div class="dim small said">{remark}</div> }) }
+        </th>
+    };
     if !field.lines.is_empty() {
-        return html! { <tr>{name}<td colspan="2">{lines(view, field)}</td></tr> };
+        return html! { <tr>{ name }<td colspan="2">{ lines(view, field) }</td></tr> };
     }
     let [old, new] = cells::sides(field).map(|chips| chips.iter().map(chip).collect::<Html>());
-    html! { <tr class={field.reason.map(|_| "same")}>{name}<td data-title="Before">{old}</td><td data-title="After">{new}</td></tr> }
+    html! {
+        <tr class={field.reason.map(|_| "same")}>
+            { name }
+            <td data-title="Before">{ old }</td>
+            <td data-title="After">{ new }</td>
+        </tr>
+    }
 }
 
 /// A text's changed lines, with the words that differ picked out where one line replaces another.
@@ -115,10 +146,18 @@ pub(super) fn lines(view: &View, field: &Field) -> Html {
         let own = |word: &&Chip| word.change == line.change || !word.change.is_real();
         html! {
             <div class={classes!("line", line.change.key())}>
-                <span class="number">{format!("{} {}", line.number, if line.change.is_real() { super::toolbar::sign(line.change) } else { " " })}</span>
-                <span>{words.map_or_else(|| line.text.to_string().into(), |words| words.iter().filter(own).map(chip).collect::<Html>())}</span>
+                <span class="number">
+                    { format!("{} {}", line.number, if line.change.is_real() { super::toolbar::sign(line.change) } else { " " }) }
+                </span>
+                <span>
+                    { words.map_or_else(|| line.text.to_string().into(), |words| words.iter().filter(own).map(chip).collect::<Html>()) }
+                </span>
             </div>
         }
     };
-    html! { if !field.lines.is_empty() { <div class="lines">{for field.lines[..shown].iter().enumerate().map(line)}{more}</div> } }
+    html! {
+        if !field.lines.is_empty() {
+            <div class="lines">{ for field.lines[..shown].iter().enumerate().map(line) }{ more }</div>
+        }
+    }
 }

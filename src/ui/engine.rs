@@ -9,6 +9,7 @@ use yew::Callback;
 use super::browser;
 use super::intake::Picked;
 use super::worker::{Reply, Request, Task};
+use crate::report::Text;
 
 /// A running worker, which is stopped when this is dropped.
 pub(super) struct Engine {
@@ -27,9 +28,13 @@ impl Engine {
         Self { worker, _listeners: [replies, deaths] }
     }
 
-    pub fn ask(&self, job: u32, task: Task, files: &[Picked]) {
-        let request =
-            Request { job, task, files: files.iter().map(|file| (file.name.clone(), file.in_folder)).collect() };
+    pub fn ask(&self, job: u32, task: Task, files: &[Picked], digests: Vec<Text>) {
+        let request = Request {
+            job,
+            task,
+            digests,
+            files: files.iter().map(|file| (file.name.clone(), file.in_folder)).collect(),
+        };
         let files: Array = files.iter().map(|picked| &picked.file).collect();
         _ = self.worker.post_message(&Array::of2(&serde_json::to_string(&request).unwrap_or_default().into(), &files));
     }

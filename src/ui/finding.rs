@@ -20,15 +20,23 @@ pub(super) fn overview(view: &View) -> Html {
     let line = |&(handle, finding): &(Handle, &Finding)| {
         html! {
             <li>
-                <span class={classes!("badge", finding.severity.key())}>{finding.severity.key()}</span>
+                <span class={classes!("badge", finding.severity.key())}>{ finding.severity.key() }</span>
                 <span>
-                    <strong>{finding.title.to_string()}</strong>{" in "}
-                    <button class="link" onclick={view.on(move || Act::Jump(handle, None))}>{handle.of(model).address.to_string()}</button>
+                    <strong>{ finding.title.to_string() }</strong>
+                    { " in " }
+                    <button class="link" onclick={view.on(move || Act::Jump(handle, None))}>
+                        { handle.of(model).address.to_string() }
+                    </button>
                 </span>
             </li>
         }
     };
-    html! { <section class="overview" aria-label="Findings"><ul>{for findings[..shown].iter().map(line)}</ul>{more}</section> }
+    html! {
+        <section class="overview" aria-label="Findings">
+            <ul>{ for findings[..shown].iter().map(line) }</ul>
+            { more }
+        </section>
+    }
 }
 
 pub(super) fn list(view: &View, handle: Handle, part: &'static str, findings: &[&Finding]) -> Html {
@@ -36,19 +44,19 @@ pub(super) fn list(view: &View, handle: Handle, part: &'static str, findings: &[
     let one = |(nth, finding): (usize, &&Finding)| {
         let switch = Switch::card(handle, part).of(nth);
         let is_open = view.is_printing || view.is_on(&switch, finding.severity != Severity::Low);
-        let title = html! { <strong>{format!("{}.", finding.title)}</strong> };
+        let title = html! { <strong>{ format!("{}.", finding.title) }</strong> };
         html! {
             <div class={classes!("finding", finding.severity.key())} data-finding={finding.code.key()}>
                 <p>
-                    if finding.severity == Severity::Low { {view.toggle(switch, is_open, "", title)} } else { {title} }
-                    if is_open { {" "}{finding.cause.to_string()} }
-                    <span class="code">{format!("{} · {}", finding.severity.key(), finding.code.key())}</span>
+                    if finding.severity == Severity::Low { { view.toggle(switch, is_open, "", title) } } else { { title } }
+                    if is_open { { " " }{ finding.cause.to_string() } }
+                    <span class="code">{ format!("{} · {}", finding.severity.key(), finding.code.key()) }</span>
                 </p>
-                if is_open { <p>{format!("Fix: {}", finding.fix)}</p>{hcl(&finding.hcl)} }
+                if is_open { <p>{ format!("Fix: {}", finding.fix) }</p>{ hcl(&finding.hcl) } }
             </div>
         }
     };
-    html! { <>{for findings[..shown].iter().enumerate().map(one)}{more}</> }
+    html! { <>{ for findings[..shown].iter().enumerate().map(one) }{ more }</> }
 }
 
 fn hcl(lines: &[Text]) -> Html {
@@ -60,5 +68,5 @@ fn hcl(lines: &[Text]) -> Html {
             wasm_bindgen_futures::spawn_local(async move { _ = browser::copy(&text).await });
         }
     };
-    html! { if !lines.is_empty() { <div class="hcl"><pre>{text}</pre><button {onclick}>{"Copy HCL"}</button></div> } }
+    html! { if !lines.is_empty() { <div class="hcl"><pre>{ text }</pre><button {onclick}>{ "Copy HCL" }</button></div> } }
 }

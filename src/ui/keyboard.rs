@@ -71,9 +71,9 @@ pub(super) fn show_help() {
 pub(super) fn help() -> Html {
     html! {
         <dialog id="shortcuts" aria-labelledby="shortcuts-title">
-            <h2 id="shortcuts-title">{"Keyboard shortcuts"}</h2>
-            <dl>{for SHORTCUTS.map(|(key, meaning)| html! { <><dt><kbd>{key}</kbd></dt><dd>{meaning}</dd></> })}</dl>
-            <form method="dialog"><button>{"Close"}</button></form>
+            <h2 id="shortcuts-title">{ "Keyboard shortcuts" }</h2>
+            <dl>{ for SHORTCUTS.map(|(key, meaning)| html! { <><dt><kbd>{key}</kbd></dt><dd>{meaning}</dd></> }) }</dl>
+            <form method="dialog"><button>{ "Close" }</button></form>
         </dialog>
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Place {
 impl Place {
     pub fn draw(self, key: impl Into<yew::virtual_dom::Key>, draw: impl Fn() -> Html + 'static) -> Html {
         let (Self { tag, height, starts_shown, is_held }, draw) = (self, Rc::new(draw) as Rc<dyn Fn() -> Html>);
-        html! { <Lazy key={key.into()} {tag} {height} {starts_shown} {is_held} {draw}/> }
+        html! { <Lazy key={key.into()} {tag} {height} {starts_shown} {is_held} {draw} /> }
     }
 }
 
@@ -75,9 +75,5 @@ fn Lazy(props: &Props) -> Html {
             });
         }
     });
-    html! {
-        <@{props.tag} ref={node} data-held-place={(!is_shown).then_some("")}>
-            if is_shown { {(props.draw)()} }
-        </@>
-    }
+    html! { <@{props.tag} ref={node} data-held-place={(!is_shown).then_some("")}>if is_shown { { (props.draw)() } }</@> }
 }

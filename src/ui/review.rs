@@ -72,22 +72,24 @@ pub(super) fn ReviewView(props: &Props) -> Html {
     let can_test = props.on_test.is_some() && model.plans.iter().any(|plan| plan.has_firewalls);
     html! {
         <>
-            {banners(props)}
-            <h1>{&model.summary.headline}</h1>
-            <p class="lede">{model.summary.details.join(" ")}</p>
-            {record(props)}
-            {finding::overview(&view)}
+            { banners(props) }
+            <h1>{ &model.summary.headline }</h1>
+            <p class="lede">{ model.summary.details.join(" ") }</p>
+            { record(props) }
+            { finding::overview(&view) }
             if !model.cards.is_empty() || can_test {
-                {toolbar::view(&view, &shown, can_test, props.on_reveal.as_ref())}
+                { toolbar::view(&view, &shown, can_test, props.on_reveal.as_ref()) }
             }
             if let Some(on_test) = props.on_test.as_ref().filter(|_| view.is_on(&Switch::page("test"), false)) {
-                {connection::view(&view, &props.answer, on_test)}
+                { connection::view(&view, &props.answer, on_test) }
             }
             <div class="columns">
-                {side::view(&view, &shown)}
-                <div class="cards">{for shown.chunk_by(|&a, &b| model.cards[a].part == model.cards[b].part).map(|cards| part(&view, cards))}</div>
+                { side::view(&view, &shown) }
+                <div class="cards">
+                    { for shown.chunk_by(|&a, &b| model.cards[a].part == model.cards[b].part).map(|cards| part(&view, cards)) }
+                </div>
             </div>
-            {keyboard::help()}
+            { keyboard::help() }
         </>
     }
 }
@@ -137,7 +139,13 @@ fn show_target() {
 fn banners(props: &Props) -> Html {
     let model = &props.model;
     let refused = model.refused.iter().map(|refused| {
-        html! { <p><strong>{format!("{} was not reviewed.", refused.name)}</strong>{" "}{refused.message.to_string()}</p> }
+        html! {
+            <p>
+                <strong>{ format!("{} was not reviewed.", refused.name) }</strong>
+                { " " }
+                { refused.message.to_string() }
+            </p>
+        }
     });
     let notices = |is_check: bool| {
         let all = model.plans.iter().flat_map(|plan| plan.notices.iter().map(move |notice| (plan, notice)));
@@ -146,8 +154,12 @@ fn banners(props: &Props) -> Html {
             |plan: &crate::report::Plan| if model.plans.len() > 1 { format!("{}: ", plan.name) } else { String::new() };
         html! {
             if !lines.is_empty() {
-                <div class={classes!("banner", "listing", if is_check { "medium" } else { "high" })} role="note" tabindex={(lines.len() > 6).then_some("0")}>
-                    {for lines.iter().take(1000).map(|(plan, notice)| html! { <p>{name(plan)}{notice.text.to_string()}</p> })}
+                <div
+                    class={classes!("banner", "listing", if is_check { "medium" } else { "high" })}
+                    role="note"
+                    tabindex={(lines.len() > 6).then_some("0")}
+                >
+                    { for lines.iter().take(1000).map(|(plan, notice)| html! { <p>{name(plan)}{notice.text.to_string()}</p> }) }
                 </div>
             }
         }
@@ -156,15 +168,18 @@ fn banners(props: &Props) -> Html {
         <>
             if let Some(on_reveal) = props.on_reveal.as_ref().filter(|_| model.report().is_none()) {
                 <div class="banner high revealed" role="status">
-                    <p><strong>{"Sensitive values are visible on this screen."}</strong>{" Links, Markdown, saved files and printouts stay masked. Hide them again to tick changes."}</p>
-                    <button onclick={on_reveal.reform(|_| false)}>{"Hide sensitive values"}</button>
+                    <p>
+                        <strong>{ "Sensitive values are visible on this screen." }</strong>
+                        { " Links, Markdown, saved files and printouts stay masked. Hide them again to tick changes." }
+                    </p>
+                    <button onclick={on_reveal.reform(|_| false)}>{ "Hide sensitive values" }</button>
                 </div>
             }
             if !model.refused.is_empty() {
-                <div class="banner listing high" role="alert">{for refused}</div>
+                <div class="banner listing high" role="alert">{ for refused }</div>
             }
-            {notices(false)}
-            {notices(true)}
+            { notices(false) }
+            { notices(true) }
         </>
     }
 }
@@ -173,15 +188,23 @@ fn banners(props: &Props) -> Html {
 fn record(props: &Props) -> Html {
     let plans = props.model.plans.iter().take(200).map(|plan| {
         let made = plan.timestamp.as_ref().map(|timestamp| format!(", planned {timestamp}")).unwrap_or_default();
-        html! { <p>{format!("{}{made}", plan.name)} if let Some(digest) = &plan.sha256 { {", SHA-256 "}<code>{digest.to_string()}</code> }</p> }
+        html! {
+            <p>
+                { format!("{}{made}", plan.name) }
+                if let Some(digest) = &plan.sha256 { { ", SHA-256 " }<code>{ digest.to_string() }</code> }
+            </p>
+        }
     });
     html! {
         if props.is_shared || props.is_printing {
             <div class="record">
                 if props.is_shared {
-                    <p><strong>{"This is a shared report, not the plan."}</strong>{" Anyone can make one, so compare its SHA-256 with that of the plan that will be applied."}</p>
+                    <p>
+                        <strong>{ "This is a shared report, not the plan." }</strong>
+                        { " Anyone can make one, so compare its SHA-256 with that of the plan that will be applied." }
+                    </p>
                 }
-                {for plans}
+                { for plans }
             </div>
         }
     }
@@ -213,11 +236,13 @@ fn part(view: &View, cards: &[usize]) -> Html {
     html! {
         <div key={part.title()}>
             if part == Part::QuietDrift {
-                <h2>{view.toggle(switch.clone(), is_open, "", format!("{}: {}", part.title(), count(cards.len(), "resource")).into())}</h2>
+                <h2>
+                    { view.toggle(switch.clone(), is_open, "", format!("{}: {}", part.title(), count(cards.len(), "resource")).into()) }
+                </h2>
             } else {
-                <h2 class={(part == Part::Changes).then_some("unseen")}>{part.title()}</h2>
+                <h2 class={(part == Part::Changes).then_some("unseen")}>{ part.title() }</h2>
             }
-            <div>{for batches}</div>
+            <div>{ for batches }</div>
         </div>
     }
 }

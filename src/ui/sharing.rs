@@ -113,7 +113,7 @@ impl Sharer {
                 }));
             });
         };
-        html! { <button {class} disabled={self.report.is_none()} {onclick}>{label}</button> }
+        html! { <button {class} disabled={self.report.is_none()} {onclick}>{ label }</button> }
     }
 
     fn outcome(&self) -> Html {
@@ -121,11 +121,13 @@ impl Sharer {
         let close = self.outcome.setter();
         html! {
             <div class="shared" role={if outcome.is_error { "alert" } else { "status" }}>
-                <p>{&outcome.message}</p>
-                if let Some(text) = &outcome.text { <textarea readonly=true rows="2" aria-label="Text to copy" value={text.clone()}/> }
+                <p>{ &outcome.message }</p>
+                if let Some(text) = &outcome.text {
+                    <textarea readonly=true rows="2" aria-label="Text to copy" value={text.clone()} />
+                }
                 <div>
-                    if outcome.offers_file { {self.button(Way::File, "primary", "Download the file")} }
-                    <button onclick={move |_| close.set(None)}>{"Close"}</button>
+                    if outcome.offers_file { { self.button(Way::File, "primary", "Download the file") } }
+                    <button onclick={move |_| close.set(None)}>{ "Close" }</button>
                 </div>
             </div>
         }
@@ -144,10 +146,10 @@ pub(super) fn Sharing(props: &Props) -> Html {
     let sharer = use_sharer(&props.model);
     html! {
         <>
-            {sharer.button(Way::Markdown, "", "Copy Markdown")}
-            {sharer.button(Way::File, "", "Save as HTML")}
-            {sharer.button(Way::Link(None), "primary", "Copy link")}
-            {sharer.outcome()}
+            { sharer.button(Way::Markdown, "", "Copy Markdown") }
+            { sharer.button(Way::File, "", "Save as HTML") }
+            { sharer.button(Way::Link(None), "primary", "Copy link") }
+            { sharer.outcome() }
         </>
     }
 }
@@ -155,5 +157,5 @@ pub(super) fn Sharing(props: &Props) -> Html {
 #[function_component]
 pub(super) fn RuleLink(props: &Props) -> Html {
     let sharer = use_sharer(&props.model);
-    html! { <>{sharer.button(Way::Link(props.anchor.clone()), "link", "Link to this rule")}{sharer.outcome()}</> }
+    html! { <>{ sharer.button(Way::Link(props.anchor.clone()), "link", "Link to this rule") }{ sharer.outcome() }</> }
 }

@@ -37,30 +37,36 @@ pub(super) fn view(view: &View, at: usize, handle: Handle, is_unfolded: bool) ->
         && view.model.report().is_some();
     let table = |(nth, sheet): (usize, &Sheet)| {
         let batches = sheet.lines.chunks(BATCH).enumerate().map(|(batch, lines)| {
-            let has_target = target.is_some_and(|target| lines.iter().any(|line| Switch::rule(handle, "rule", line.rule) == *target));
+            let has_target = target
+                .is_some_and(|target| lines.iter().any(|line| Switch::rule(handle, "rule", line.rule) == *target));
             let is_held = view.is_printing || has_target || (view.is_whole && sheet.lines.len() <= 8 * BATCH);
             if is_held || sheet.lines.len() <= BATCH {
-                return html! { <tbody key={format!("held {batch}")}>{rows(view, at, handle, sheet, lines, has_ticks)}</tbody> };
+                return html! {
+                    <tbody key={format!("held {batch}")}>{ rows(view, at, handle, sheet, lines, has_ticks) }</tbody>
+                };
             }
             let view = view.clone();
-            Place { tag: "tbody", height: lines.len() * ROW_HEIGHT, starts_shown: batch == 0, is_held }.draw(batch, move || {
-                let sheets = in_view(&view, at, handle, is_unfolded);
-                let lines = sheets.get(nth).and_then(|sheet| Some((sheet, sheet.lines.chunks(BATCH).nth(batch)?)));
-                lines.map(|(sheet, lines)| rows(&view, at, handle, sheet, lines, has_ticks)).unwrap_or_default()
-            })
+            Place { tag: "tbody", height: lines.len() * ROW_HEIGHT, starts_shown: batch == 0, is_held }.draw(
+                batch,
+                move || {
+                    let sheets = in_view(&view, at, handle, is_unfolded);
+                    let lines = sheets.get(nth).and_then(|sheet| Some((sheet, sheet.lines.chunks(BATCH).nth(batch)?)));
+                    lines.map(|(sheet, lines)| rows(&view, at, handle, sheet, lines, has_ticks)).unwrap_or_default()
+                },
+            )
         });
         html! {
             <div class="sheet" key={nth}>
                 <table class="rules">
                     <thead>
                         <tr>
-                            <th scope="col" class="change"><span class="unseen">{"Change"}</span></th>
-                            <th scope="col">{sheet.title.name.to_string()}</th>
-                            {for sheet.table.columns.iter().map(|column| html! { <th scope="col">{column.title.to_string()}</th> })}
-                            if has_ticks { <th scope="col" class="reviewed">{"Reviewed"}</th> }
+                            <th scope="col" class="change"><span class="unseen">{ "Change" }</span></th>
+                            <th scope="col">{ sheet.title.name.to_string() }</th>
+                            { for sheet.table.columns.iter().map(|column| html! { <th scope="col">{column.title.to_string()}</th> }) }
+                            if has_ticks { <th scope="col" class="reviewed">{ "Reviewed" }</th> }
                         </tr>
                     </thead>
-                    <>{for batches}</>
+                    <>{ for batches }</>
                 </table>
             </div>
         }
@@ -80,13 +86,25 @@ fn row(view: &View, at: usize, handle: Handle, sheet: &Sheet, line: &SheetLine, 
     let (is_heading, columns) = (sheet.is_heading(line), sheet.table.columns.len());
     let key = view.model.keys(at).filter(|_| has_ticks).and_then(|keys| keys.of(rule));
     let titled = line.table.columns.iter().zip(&cells.cells);
-    let label = html! { <> if let Some(was) = &rule.was { <del>{was.to_string()}</del>{" "}<ins>{rule.label.to_string()}</ins> } else { <span class={(rule.label.raw().len() <= 24).then_some("whole")}>{rule.label.to_string()}</span> } </> };
+    let label = html! {
+        <>
+            if let Some(was) = &rule.was {
+                <del>{ was.to_string() }</del>
+                { " " }
+                <ins>{ rule.label.to_string() }</ins>
+            } else {
+                <span class={(rule.label.raw().len() <= 24).then_some("whole")}>{ rule.label.to_string() }</span>
+            }
+        </>
+    };
     let badge = html! {
         <>
-            <span class={classes!("badge", rule.change.key(), (is_heading && rule.change == Change::Unchanged).then_some("unseen"))}>
-                {format!("{} {}", sign(rule.change), rule.change.key().replace('-', " "))}
+            <span
+                class={classes!("badge", rule.change.key(), (is_heading && rule.change == Change::Unchanged).then_some("unseen"))}
+            >
+                { format!("{} {}", sign(rule.change), rule.change.key().replace('-', " ")) }
             </span>
-            <span class="unseen">{format!(" {}", rule.label)}</span>
+            <span class="unseen">{ format!(" {}", rule.label) }</span>
         </>
     };
     // The whole row opens the rule, unless the click was for a control or ended a selection.
@@ -106,27 +124,41 @@ fn row(view: &View, at: usize, handle: Handle, sheet: &Sheet, line: &SheetLine, 
     let span = (columns + 1 + usize::from(has_ticks)).to_string();
     let remarks = remarks(view, line, &cells.others, is_open);
     html! {
-        <key={[&rule.before, &rule.after].map(|side| side.as_ref().map_or("", |text| text.raw())).join(" ") + &line.depth.to_string()}>
+        <>
             <tr
                 class={classes!(is_heading.then_some("heading"), is_target.then_some("target"), (remarks.is_some() || is_open).then_some("continued"))}
                 data-change={(!is_heading || rule.change != Change::Unchanged).then(|| rule.change.key())}
                 data-stop=""
                 {onclick}
             >
-                <td class="change">{view.toggle(switch, is_open, if is_heading && !rule.change.is_real() { "" } else { "stop" }, badge)}</td>
+                <td class="change">
+                    { view.toggle(switch, is_open, if is_heading && !rule.change.is_real() { "" } else { "stop" }, badge) }
+                </td>
                 if is_heading {
                     <th scope="row" colspan={(columns + 1).to_string()}>
-                        <strong>{label}</strong>
-                        {for titled.filter(|(_, cell)| !cell.chips.is_empty()).map(|(column, value)| html! { <span class="inline"><span class="dim">{format!(" · {} ", column.title)}</span>{cell(value)}</span> })}
+                        <strong>{ label }</strong>
+                        { for titled.filter(|(_, cell)| !cell.chips.is_empty()).map(|(column, value)| html! { <span class="inline"><span class="dim">{format!(" · {} ", column.title)}</span>{cell(value)}</span> }) }
                     </th>
                 } else {
-                    <th scope="row">{label}</th>
-                    {for titled.map(|(column, value)| html! { <td class={value.chips.is_empty().then_some("blank")} data-title={column.title.to_string()}>{cell(value)}</td> })}
+                    <th scope="row">{ label }</th>
+                    { for titled.map(|(column, value)| html! { <td class={value.chips.is_empty().then_some("blank")} data-title={column.title.to_string()}>{cell(value)}</td> }) }
                 }
-                if has_ticks { <td class="reviewed">{key.map(|key| view.tick(&[key], format!("{} reviewed", rule.label)))}</td> }
+                if has_ticks {
+                    <td class="reviewed">{ key.map(|key| view.tick(&[key], format!("{} reviewed", rule.label))) }</td>
+                }
             </tr>
-            if let Some(remarks) = remarks { <tr class={classes!("remarks", is_open.then_some("continued"))}><td class="change"/><td colspan={span.clone()}>{remarks}</td></tr> }
-            if is_open { <tr class="opened-rule"><td class="change"/><td colspan={span}>{detail::rule(view, handle, rule)}</td></tr> }
+            if let Some(remarks) = remarks {
+                <tr class={classes!("remarks", is_open.then_some("continued"))}>
+                    <td class="change" />
+                    <td colspan={span.clone()}>{ remarks }</td>
+                </tr>
+            }
+            if is_open {
+                <tr class="opened-rule">
+                    <td class="change" />
+                    <td colspan={span}>{ detail::rule(view, handle, rule) }</td>
+                </tr>
+            }
         </>
     }
 }
@@ -142,18 +174,30 @@ fn remarks(view: &View, line: &SheetLine, others: &[&Field], is_open: bool) -> O
         MAX_OTHERS
     };
     let field = |field: &&Field| {
-        let note = field.note.as_ref().map(|note| html! { <span class="dim">{format!(" {note}")}</span> });
-        html! { <div><span class="dim">{format!("{}: ", words::path(&field.path))}</span>{cell(&Cell::of_field(field))}{note}{detail::lines(view, field)}</div> }
+        let note = field.note.as_ref().map(|note| html! { <span class="dim">{ format!(" {note}") }</span> });
+        html! {
+            <div>
+                <span class="dim">{ format!("{}: ", words::path(&field.path)) }</span>
+                { cell(&Cell::of_field(field)) }
+                { note }
+                { detail::lines(view, field) }
+            </div>
+        }
     };
     let sentences = rule.moved.iter().map(|moved| &moved.summary).chain(&rule.note);
     let mut remarks: Vec<_> = sentences
-        .map(|text| html! { <div class="said">{text.to_string()}</div> })
+        .map(|text| html! { <div class="said">{ text.to_string() }</div> })
         .chain(others.iter().take(most).map(field))
         .collect();
     if !is_open {
-        remarks.extend((others.len() > most).then(|| html! { <div class="said">{format!("and {}", crate::count(others.len() - most, "more changed field"))}</div> }));
-        remarks
-            .extend(cells::rest(line.table, rule).map(|rest| html! { <div class="dim rest">{rest.to_string()}</div> }));
+        remarks.extend((others.len() > most).then(|| {
+            html! {
+                <div class="said">{ format!("and {}", crate::count(others.len() - most, "more changed field")) }</div>
+            }
+        }));
+        remarks.extend(
+            cells::rest(line.table, rule).map(|rest| html! { <div class="dim rest">{ rest.to_string() }</div> }),
+        );
     }
     (!remarks.is_empty()).then(|| remarks.into_iter().collect())
 }
@@ -163,12 +207,17 @@ pub(super) fn chip(chip: &Chip) -> Html {
     // A short value stays in one piece, and a long one may break.
     let class = (text.len() <= 24).then_some("whole");
     match chip.change {
-        Change::Removed => html! { <><del {class}>{text}</del>{" "}</> },
-        Change::Added => html! { <><ins {class}>{text}</ins>{" "}</> },
-        _ => html! { <><span class={classes!("item", class)}>{text}</span>{" "}</> },
+        Change::Removed => html! { <><del {class}>{ text }</del>{ " " }</> },
+        Change::Added => html! { <><ins {class}>{ text }</ins>{ " " }</> },
+        _ => html! { <><span class={classes!("item", class)}>{ text }</span>{ " " }</> },
     }
 }
 
 pub(super) fn cell(cell: &Cell) -> Html {
-    html! { <>{for cell.chips.iter().map(chip)} if cell.more > 0 { <span class="dim small whole">{format!("{} more", cell.more)}</span> }</> }
+    html! {
+        <>
+            { for cell.chips.iter().map(chip) }
+            if cell.more > 0 { <span class="dim small whole">{ format!("{} more", cell.more) }</span> }
+        </>
+    }
 }

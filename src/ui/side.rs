@@ -55,15 +55,15 @@ pub(super) fn view(view: &View, shown: &[usize]) -> Html {
     let untouched = model.plans.iter().fold(0usize, |sum, plan| sum.saturating_add(plan.untouched));
     html! {
         <nav class="side" aria-label="Resources">
-            <div>{for batches}</div>
-            if untouched > 0 { <p class="heading">{count(untouched, "unchanged resource")}</p> }
+            <div>{ for batches }</div>
+            if untouched > 0 { <p class="heading">{ count(untouched, "unchanged resource") }</p> }
         </nav>
     }
 }
 
 fn entry(view: &View, entry: &Entry) -> Html {
     let at = match entry {
-        Entry::Heading(title) => return html! { <p class="heading">{title}</p> },
+        Entry::Heading(title) => return html! { <p class="heading">{ title }</p> },
         Entry::Card(at) => *at,
     };
     let (handle, section) = (view.model.cards[at].handle, view.model.section(at));
@@ -71,10 +71,16 @@ fn entry(view: &View, entry: &Entry) -> Html {
     let keys = view.model.keys(at).filter(|keys| !keys.all.is_empty());
     let is_done = keys.is_some_and(|keys| keys.all.iter().all(|key| view.state.ticks.contains(key)));
     html! {
-        <button class="entry" aria-current={is_current.then_some("true")} onclick={view.on(move || Act::Jump(handle, None))}>
-            <span class="name">{words::address(section).name}</span>
-            <span class="marks">if is_done { <span class="badge">{"reviewed"}</span> } else { {card::marks(view, at)} }</span>
-            <span class="kind">{section.kind.to_string()}</span>
+        <button
+            class="entry"
+            aria-current={is_current.then_some("true")}
+            onclick={view.on(move || Act::Jump(handle, None))}
+        >
+            <span class="name">{ words::address(section).name }</span>
+            <span class="marks">
+                if is_done { <span class="badge">{ "reviewed" }</span> } else { { card::marks(view, at) } }
+            </span>
+            <span class="kind">{ section.kind.to_string() }</span>
         </button>
     }
 }

@@ -147,7 +147,9 @@ impl View {
     /// A button that opens and closes something.
     pub fn toggle(&self, switch: Switch, is_open: bool, class: &'static str, label: Html) -> Html {
         let onclick = self.on(move || Act::Set(switch.clone(), !is_open));
-        html! { <button class={classes!("toggle", class)} aria-expanded={is_open.to_string()} {onclick}>{label}</button> }
+        html! {
+            <button class={classes!("toggle", class)} aria-expanded={is_open.to_string()} {onclick}>{ label }</button>
+        }
     }
 
     /// How many of `total` items to show, and the button that shows more.
@@ -159,7 +161,7 @@ impl View {
         let label = format!("Show {} of {} more", PAGE.min(total - shown), total - shown);
         (
             shown,
-            html! { <button class="link more" onclick={self.on(move || Act::More(switch.clone()))}>{label}</button> },
+            html! { <button class="link more" onclick={self.on(move || Act::More(switch.clone()))}>{ label }</button> },
         )
     }
 
@@ -168,6 +170,6 @@ impl View {
         let is_ticked = keys.iter().all(|key| self.state.ticks.contains(key));
         let keys = keys.to_vec();
         let onchange = self.on(move || Act::Tick(keys.clone(), !is_ticked));
-        html! { <input type="checkbox" class="tick" checked={is_ticked} aria-label={label} {onchange}/> }
+        html! { <input type="checkbox" class="tick" checked={is_ticked} aria-label={label} {onchange} /> }
     }
 }

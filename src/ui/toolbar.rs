@@ -21,24 +21,35 @@ pub(super) fn view(view: &View, shown: &[usize], can_test: bool, on_reveal: Opti
     html! {
         <>
             <div class="toolbar">
-                <input type="search" aria-label="Search" placeholder="Search a name, an address or a port" value={view.state.typed.clone()} {oninput}/>
-                <div class="filters" role="group" aria-label="Filters">{kinds(view)}{codes(view)}</div>
+                <input
+                    type="search"
+                    aria-label="Search"
+                    placeholder="Search a name, an address or a port"
+                    value={view.state.typed.clone()}
+                    {oninput}
+                />
+                <div class="filters" role="group" aria-label="Filters">{ kinds(view) }{ codes(view) }</div>
                 <div class="tools">
-                    {progress(view)}
-                    <button class="link" onclick={view.on(|| Act::All(true))}>{"Expand all"}</button>
-                    <button class="link" onclick={view.on(|| Act::All(false))}>{"Collapse all"}</button>
+                    { progress(view) }
+                    <button class="link" onclick={view.on(|| Act::All(true))}>{ "Expand all" }</button>
+                    <button class="link" onclick={view.on(|| Act::All(false))}>{ "Collapse all" }</button>
                     if let Some(on_reveal) = on_reveal.filter(|_| model.report().is_some()) {
-                        <button onclick={on_reveal.reform(|_| true)}>{"Reveal sensitive values"}</button>
+                        <button onclick={on_reveal.reform(|_| true)}>{ "Reveal sensitive values" }</button>
                     }
                     if can_test {
-                        <button aria-expanded={is_testing.to_string()} onclick={view.on(move || Act::Set(Switch::page("test"), !is_testing))}>{"Test a connection"}</button>
+                        <button
+                            aria-expanded={is_testing.to_string()}
+                            onclick={view.on(move || Act::Set(Switch::page("test"), !is_testing))}
+                        >
+                            { "Test a connection" }
+                        </button>
                     }
-                    <button class="keys" aria-label="Keyboard shortcuts" onclick={|_| keyboard::show_help()}>{"?"}</button>
+                    <button class="keys" aria-label="Keyboard shortcuts" onclick={|_| keyboard::show_help()}>
+                        { "?" }
+                    </button>
                 </div>
             </div>
-            <div role="status">
-                if view.state.filter.is_active() && !view.is_printing { {filtered(view, shown)} }
-            </div>
+            <div role="status">if view.state.filter.is_active() && !view.is_printing { { filtered(view, shown) } }</div>
         </>
     }
 }
@@ -52,7 +63,11 @@ fn kinds(view: &View) -> Html {
     }
     let chip = |(kind, number): (Change, usize)| {
         let is_on = view.state.filter.kinds.contains(&kind);
-        html! { <button class="pill" aria-pressed={is_on.to_string()} onclick={view.on(move || Act::Kind(kind))}>{format!("{} {number} {}", sign(kind), kind.key())}</button> }
+        html! {
+            <button class="pill" aria-pressed={is_on.to_string()} onclick={view.on(move || Act::Kind(kind))}>
+                { format!("{} {number} {}", sign(kind), kind.key()) }
+            </button>
+        }
     };
     Change::REAL
         .into_iter()
@@ -72,7 +87,11 @@ fn codes(view: &View) -> Html {
     let counts = grouped(findings.filter(|finding| !finding.repeat).map(|finding| (finding.code, ())));
     let chip = |(code, number): (Code, usize)| {
         let is_on = view.state.filter.codes.contains(&code);
-        html! { <button class="pill" aria-pressed={is_on.to_string()} onclick={view.on(move || Act::Finding(code))}>{format!("! {number} {}", code.key())}</button> }
+        html! {
+            <button class="pill" aria-pressed={is_on.to_string()} onclick={view.on(move || Act::Finding(code))}>
+                { format!("! {number} {}", code.key()) }
+            </button>
+        }
     };
     counts.into_iter().map(|(code, all)| chip((code, all.len()))).collect()
 }
@@ -86,8 +105,8 @@ fn progress(view: &View) -> Html {
     html! {
         if total > 0 && model.report().is_some() {
             <span class={classes!("progress", (done == total).then_some("done"))}>
-                {format!("{done} of {total} reviewed")}
-                if view.state.ticks_are_unsaved { {" (this browser does not let ticks be stored)"} }
+                { format!("{done} of {total} reviewed") }
+                if view.state.ticks_are_unsaved { { " (this browser does not let ticks be stored)" } }
             </span>
         }
     }
@@ -123,8 +142,8 @@ fn filtered(view: &View, shown: &[usize]) -> Html {
     };
     html! {
         <div class={classes!("banner", if hidden > 0 { "medium" } else { "low" })}>
-            <p>{format!("{found}{hiding}{scope}")}</p>
-            <button onclick={view.on(|| Act::ClearFilter)}>{"Clear filter"}</button>
+            <p>{ format!("{found}{hiding}{scope}") }</p>
+            <button onclick={view.on(|| Act::ClearFilter)}>{ "Clear filter" }</button>
         </div>
     }
 }

@@ -36,20 +36,38 @@ pub(super) static EXAMPLES: [Example; 3] = [
 pub(super) fn view(on_files: &Callback<Vec<Picked>>) -> Html {
     let example = |example: &'static Example| {
         let onclick = on_files.reform(|_| Picked::made(example.name, &example.plan.into()));
-        html! { <button class="example" {onclick}><span class="dim small">{"Example"}</span><strong>{example.title}</strong><span class="dim">{example.about}</span></button> }
+        html! {
+            <button class="example" {onclick}>
+                <span class="dim small">{ "Example" }</span>
+                <strong>{ example.title }</strong>
+                <span class="dim">{ example.about }</span>
+            </button>
+        }
     };
     html! {
         <div class="welcome">
-            <h1>{"See the rules that really change in a Terraform plan"}</h1>
-            <p class="lede">{"Shifted and respelled rules fold away. What is left shows the traffic that it opens or closes."}</p>
+            <h1>{ "See the rules that really change in a Terraform plan" }</h1>
+            <p class="lede">
+                { "Shifted and respelled rules fold away. What is left shows the traffic that it opens or closes." }
+            </p>
             <div class="drop">
-                <p><strong>{"Drop plan JSON anywhere on this page"}</strong>{", paste it, or "}<label for="file" class="link">{"choose a file"}</label>{"."}</p>
-                <pre>{"terraform plan -out tfplan\nterraform show -json tfplan > plan.json"}</pre>
-                <p class="dim">{"Nothing is uploaded: the plan is read in this browser. OpenTofu plans, several files and folders work too."}</p>
+                <p>
+                    <strong>{ "Drop plan JSON anywhere on this page" }</strong>
+                    { ", paste it, or " }
+                    <label for="file" class="link">{ "choose a file" }</label>
+                    { "." }
+                </p>
+                <pre>{ "terraform plan -out tfplan\nterraform show -json tfplan > plan.json" }</pre>
+                <p class="dim">
+                    { "Nothing is uploaded: the plan is read in this browser. OpenTofu plans, several files and folders work too." }
+                </p>
             </div>
-            <div class="examples">{for EXAMPLES.iter().map(example)}</div>
+            <div class="examples">{ for EXAMPLES.iter().map(example) }</div>
             if !browser::is_self_contained() {
-                <p class="dim"><a href={browser::OFFLINE_PAGE} download="">{"Download the offline page"}</a>{", which is the whole app in one file."}</p>
+                <p class="dim">
+                    <a href={browser::OFFLINE_PAGE} download="">{ "Download the offline page" }</a>
+                    { ", which is the whole app in one file." }
+                </p>
             }
         </div>
     }

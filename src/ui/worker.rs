@@ -12,7 +12,7 @@ use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageEvent};
 use super::welcome::EXAMPLES;
 use crate::input::{self, MAX_BYTES, Refusal};
 use crate::report::{Detail, Probe, Report, Revealed, Text};
-use crate::review::{Connection, Plans, Source};
+use crate::review::{self, Connection, Plans, Source};
 use crate::{say, share};
 
 /// Above this size the changes are sent ahead of the unchanged rules and the drift.
@@ -39,6 +39,8 @@ pub(super) struct Request {
     pub task: Task,
     /// Each file's name, and whether it was only found in a folder.
     pub files: Vec<(String, bool)>,
+    /// Those of the review on screen, since a browser may read a file that has been written anew without a word.
+    pub digests: Vec<Text>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -128,10 +130,17 @@ fn answer(request: &Request, files: &Array, post: &dyn Fn(Reply)) {
         }
         false => Reply::Reviewed(report),
     };
+    let has_changed = || {
+        let readable = contents.iter().filter_map(|(_, bytes)| bytes.as_ref().ok());
+        let digests: Vec<_> =
+            readable.filter(|_| !request.digests.is_empty()).map(|bytes| review::sha256(bytes)).collect();
+        contents.iter().any(|(_, bytes)| matches!(bytes, Err(Refusal::Inaccessible(_))))
+            || request.digests.iter().any(|digest| !digests.contains(digest))
+    };
     match &request.task {
         Task::Review if total as usize > LARGE => post(checked(plans.report(Detail::First))),
         Task::Review => post(checked(plans.report_to_share(Detail::Full))),
-        _ if contents.iter().any(|(_, bytes)| matches!(bytes, Err(Refusal::Inaccessible(_)))) => {
+        _ if has_changed() => {
             post(Reply::Failed(vec!["The plan's file has changed or gone since it was opened. Open it again.".into()]));
         }
         Task::Complete => post(checked(plans.report_to_share(Detail::Full))),

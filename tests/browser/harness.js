@@ -34,8 +34,11 @@ export function serve(extra = {}) {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url ?? "", "http://localhost").pathname;
     const name = path.slice(base.length) || "index.html";
-    const body = path.startsWith(base) && (extra[name] ?? (await readFile(join(root, "dist", name)).catch(() => undefined)));
-    response.writeHead(body ? 200 : 404, { "content-type": types[extname(name)] ?? "application/octet-stream" }).end(body || "");
+    const body =
+      path.startsWith(base) && (extra[name] ?? (await readFile(join(root, "dist", name)).catch(() => undefined)));
+    response
+      .writeHead(body ? 200 : 404, { "content-type": types[extname(name)] ?? "application/octet-stream" })
+      .end(body || "");
   });
   return new Promise((resolve) => {
     server.listen(0, "127.0.0.1", () => {

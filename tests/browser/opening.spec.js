@@ -10,7 +10,12 @@ async function drop(page, paths) {
   await expect(page.locator(".bar")).toBeVisible();
   const session = await page.context().newCDPSession(page);
   for (const type of ["dragEnter", "dragOver", "drop"]) {
-    await session.send("Input.dispatchDragEvent", { type, x: 900, y: 800, data: { items: [], files: paths, dragOperationsMask: 1 } });
+    await session.send("Input.dispatchDragEvent", {
+      type,
+      x: 900,
+      y: 800,
+      data: { items: [], files: paths, dragOperationsMask: 1 },
+    });
   }
 }
 
@@ -32,7 +37,11 @@ test("a dropped plan shows its one rule, which opens to its values before and af
 test("the empty page says how to make a plan, and has three examples that differ", async ({ page }) => {
   await expect(page.locator("main")).toContainText("terraform show -json tfplan > plan.json");
   await expect(page.locator("main")).toContainText("Nothing is uploaded");
-  for (const [nth, shown] of ["opens SSH to the Internet", "tcp/8442", "recreated only because their index shifted"].entries()) {
+  for (const [nth, shown] of [
+    "opens SSH to the Internet",
+    "tcp/8442",
+    "recreated only because their index shifted",
+  ].entries()) {
     await page.locator(".example").nth(nth).click();
     await expect(page.locator(".cards")).toBeVisible();
     await expect(page.locator("main")).toContainText(shown);
@@ -64,17 +73,33 @@ test("a bad file gets a message, and the open review stays", async ({ page }) =>
 test("a dropped folder is reviewed together, with the bad plan named", async ({ page }, info) => {
   const folder = info.outputPath("live");
   for (const part of ["prod", "test", ".terraform"]) mkdirSync(`${folder}/${part}`, { recursive: true });
-  const files = { "prod/plan.json": text, "test/plan.out": text, "state.json": '{"lineage": 1}', "main.tf": "#", ".terraform/modules.json": "{}" };
+  const files = {
+    "prod/plan.json": text,
+    "test/plan.out": text,
+    "state.json": '{"lineage": 1}',
+    "main.tf": "#",
+    ".terraform/modules.json": "{}",
+  };
   for (const [name, content] of Object.entries(files)) writeFileSync(`${folder}/${name}`, content);
   await drop(page, [folder]);
   await expect(page.locator("h1")).toHaveText("1 plan could not be read. 2 rules change.");
-  await expect(page.getByRole("alert")).toContainText("live/state.json was not reviewed. This is a Terraform state file");
-  await expect(page.locator(".side .heading")).toHaveText(["live/prod/plan.json · Changes (1)", "live/test/plan.out · Changes (1)"]);
+  await expect(page.getByRole("alert")).toContainText(
+    "live/state.json was not reviewed. This is a Terraform state file",
+  );
+  await expect(page.locator(".side .heading")).toHaveText([
+    "live/prod/plan.json · Changes (1)",
+    "live/test/plan.out · Changes (1)",
+  ]);
 });
 
 test("when the worker dies, the page says so and takes the next file", async ({ page, faults }) => {
   await open(page, plan);
-  await page.workers()[0].evaluate(() => (self.onmessage = () => { throw new Error("out of memory"); }));
+  await page.workers()[0].evaluate(
+    () =>
+      (self.onmessage = () => {
+        throw new Error("out of memory");
+      }),
+  );
   await pick(page, plan);
   await expect(page.getByRole("alert")).toContainText("The engine stopped");
   await open(page, example("ssh-opened"));
@@ -94,15 +119,20 @@ test("reading shows progress and can be cancelled", async ({ page }) => {
   await expect(page.locator("h1")).toContainText("SSH");
 });
 
-for (const [shape, last] of [["estate", "nsg_19"], ["creates", "it[4999]"], ["nameless rules, all edited and shuffled", "it"]]) {
+for (const [shape, last] of [
+  ["estate", "nsg_19"],
+  ["creates", "it[4999]"],
+  ["nameless rules, all edited and shuffled", "it"],
+]) {
   test(`only what is in view is drawn: ${shape}`, async ({ page }) => {
     await open(page, file(SHAPES[shape].make(SHAPES[shape].size)));
-    const nodes = () => page.evaluate(() => {
-      const walker = document.createTreeWalker(document);
-      let count = 0;
-      while (walker.nextNode()) count++;
-      return count;
-    });
+    const nodes = () =>
+      page.evaluate(() => {
+        const walker = document.createTreeWalker(document);
+        let count = 0;
+        while (walker.nextNode()) count++;
+        return count;
+      });
     expect(await nodes()).toBeLessThan(10_000);
     await button(page, "Expand all").click();
     await expect(async () => {
@@ -113,3 +143,16 @@ for (const [shape, last] of [["estate", "nsg_19"], ["creates", "it[4999]"], ["na
     expect(await nodes()).toBeLessThan(10_000);
   });
 }
+
+test("nesting at the limit is reviewed, and past it refused", async ({ page }) => {
+  const nested = (depth, leaf) => `{"v":${'[{"a":'.repeat(depth)}[${leaf}]${"}]".repeat(depth)}}`;
+  const deep = (depth) =>
+    file(
+      `{"resource_changes":[{"address":"a_b.c","change":{"actions":["update"],"before":${nested(depth, 1)},"after":${nested(depth, 2)}}}]}`,
+    );
+  await open(page, deep(127));
+  await button(page, "Expand all").click();
+  await expect(page.locator("h1")).toHaveText("1 resource changes.");
+  await pick(page, deep(100_000));
+  await expect(page.getByRole("alert")).toContainText("nested deeper than the limit of 256");
+});

@@ -11,10 +11,21 @@ const search = (page) => page.locator("input[type=search]");
 function joined(...paths) {
   const plans = paths.map(load);
   const moved = (resource, nth) => ({ ...resource, address: `module.m${nth}.${resource.address}` });
-  return file({ ...plans[0], configuration: null, resource_changes: plans.flatMap((plan, nth) => plan.resource_changes.map((resource) => moved(resource, nth))) });
+  return file({
+    ...plans[0],
+    configuration: null,
+    resource_changes: plans.flatMap((plan, nth) => plan.resource_changes.map((resource) => moved(resource, nth))),
+  });
 }
 
-const mixed = () => joined(fixture("azure-route-table"), fixture("format-all-actions"), example("ssh-opened"), fixture("aws-sg-cidr-host-bits"), fixture("azure-fw-nat-reorder"));
+const mixed = () =>
+  joined(
+    fixture("azure-route-table"),
+    fixture("format-all-actions"),
+    example("ssh-opened"),
+    fixture("aws-sg-cidr-host-bits"),
+    fixture("azure-fw-nat-reorder"),
+  );
 
 test("the most dangerous things come first, and the side list leads to the rest", async ({ page }) => {
   await open(page, mixed());
@@ -30,8 +41,13 @@ test("the most dangerous things come first, and the side list leads to the rest"
 test("a row has old and new in one cell, and says what has no column", async ({ page }) => {
   await open(page, big);
   await expect(page.locator("thead th")).toContainText(["Protocol", "Source", "Destination", "Ports"]);
-  await expect(page.locator("[data-change=modified] [data-title=Ports]").locator("del, ins")).toHaveText(["8443", "8442"]);
-  await expect(page.locator(".traffic li").nth(1)).toHaveText(/Newly allowed\s*tcp\/8442 from 10.1.138.0\/24 .* was default deny, now spoke138-api/);
+  await expect(page.locator("[data-change=modified] [data-title=Ports]").locator("del, ins")).toHaveText([
+    "8443",
+    "8442",
+  ]);
+  await expect(page.locator(".traffic li").nth(1)).toHaveText(
+    /Newly allowed\s*tcp\/8442 from 10.1.138.0\/24 .* was default deny, now spoke138-api/,
+  );
   await open(page, fixture("aws-wafv2-rule-edited"));
   await expect(page.locator(".remarks")).toContainText("statement[0].rate_based_statement[0].limit: 2000 500");
   await open(page, fixture("azure-fw-nat-reorder"));
@@ -39,8 +55,24 @@ test("a row has old and new in one cell, and says what has no column", async ({ 
 });
 
 test("an unknown type gets columns, and a long list shows only what changed", async ({ page }) => {
-  const side = (last) => ({ entry: [{ name: "a", hosts: [...Array(30).keys()].map((n) => `h${n}`).concat(last), weight: 1 }, { name: "b", hosts: ["x"], weight: 2 }] });
-  await open(page, file({ resource_changes: [{ address: "acme_list.it", type: "acme_list", change: { actions: ["update"], before: side("old"), after: side("new") } }] }));
+  const side = (last) => ({
+    entry: [
+      { name: "a", hosts: [...Array(30).keys()].map((n) => `h${n}`).concat(last), weight: 1 },
+      { name: "b", hosts: ["x"], weight: 2 },
+    ],
+  });
+  await open(
+    page,
+    file({
+      resource_changes: [
+        {
+          address: "acme_list.it",
+          type: "acme_list",
+          change: { actions: ["update"], before: side("old"), after: side("new") },
+        },
+      ],
+    }),
+  );
   await expect(page.locator("thead th")).toContainText(["entry", "hosts", "weight"]);
   await expect(page.locator("[data-title=hosts]")).toHaveText("old h0 h1 h2 h3 new 26 more");
 });
@@ -53,7 +85,10 @@ test("unchanged rules unfold in evaluation order, and Terraform's own view is a 
   await expect(page.locator(".opened-rule")).toContainText("No effect: empty and unset are the same");
   await open(page, big);
   await button(page, "As Terraform shows it").click();
-  await expect(page.locator(".fields tr", { hasText: "rule[0].name" }).locator("td")).toHaveText(['"spoke000-https"', '"ldap"']);
+  await expect(page.locator(".fields tr", { hasText: "rule[0].name" }).locator("td")).toHaveText([
+    '"spoke000-https"',
+    '"ldap"',
+  ]);
 });
 
 test("search goes by meaning, covers what is folded, and says what it hides", async ({ page }) => {
@@ -91,7 +126,14 @@ test("ticks survive a reload and a re-plan, but not a different change", async (
   await expect(page.locator(".progress")).toHaveText("2 of 2 reviewed");
   expect(await page.evaluate(() => Object.values(localStorage).join())).toMatch(/^[0-9a-f]{32} [0-9a-f]{32}$/);
   await page.reload();
-  await open(page, file(readFileSync(big, "utf8").replace('"8442"', '"8441"').replace(/"timestamp":"\d+/, '"timestamp":"2030')));
+  await open(
+    page,
+    file(
+      readFileSync(big, "utf8")
+        .replace('"8442"', '"8441"')
+        .replace(/"timestamp":"\d+/, '"timestamp":"2030'),
+    ),
+  );
   await expect(page.locator(".progress")).toHaveText("1 of 2 reviewed");
   await expect(page.getByRole("checkbox", { name: "ldap reviewed" })).toBeChecked();
 });
@@ -145,7 +187,8 @@ test("a printout has every change, whatever is closed or filtered", async ({ pag
     await Promise.resolve();
     return document.body.textContent;
   });
-  for (const part of ["ssh-admin", "portal-canary", "triggers_replace", "SHA-256", "0 of 13 reviewed"]) expect(printed).toContain(part);
+  for (const part of ["ssh-admin", "portal-canary", "triggers_replace", "SHA-256", "0 of 13 reviewed"])
+    expect(printed).toContain(part);
 });
 
 for (const colorScheme of ["light", "dark"]) {
@@ -153,10 +196,15 @@ for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
     const serious = async () => {
       const { violations } = await new AxeBuilder({ page }).analyze();
-      return violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+      return violations
+        .filter(({ impact }) => ["serious", "critical"].includes(impact))
+        .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
     };
     await expect(page.locator(".drop")).toBeVisible();
-    await expect(page.locator("html")).toHaveCSS("background-color", colorScheme === "dark" ? "rgb(16, 20, 25)" : "rgb(246, 247, 249)");
+    await expect(page.locator("html")).toHaveCSS(
+      "background-color",
+      colorScheme === "dark" ? "rgb(16, 20, 25)" : "rgb(246, 247, 249)",
+    );
     expect(await serious()).toEqual([]);
     await open(page, mixed());
     for (const name of ["Expand all", "Test a connection", "Copy link"]) await button(page, name).click();
@@ -169,7 +217,15 @@ test("at 390 px the page does not scroll sideways", async ({ page }) => {
   const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
   await expect(page.locator(".drop")).toBeVisible();
   expect(await overflow()).toBe(0);
-  await open(page, joined(big, fixture("nutanix-delete-leaks-source"), fixture("aws-bucket-policy-json-spelling"), fixture("format-awkward-text")));
+  await open(
+    page,
+    joined(
+      big,
+      fixture("nutanix-delete-leaks-source"),
+      fixture("aws-bucket-policy-json-spelling"),
+      fixture("format-awkward-text"),
+    ),
+  );
   for (const name of ["Expand all", "Test a connection", "Copy link"]) await button(page, name).click();
   await expect(page.locator(".shared")).toBeInViewport({ ratio: 1 });
   expect(await overflow()).toBe(0);

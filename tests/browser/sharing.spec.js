@@ -12,9 +12,17 @@ import { command, findProgram, offlinePage, root } from "./harness.js";
 import { button, changedRows, clipboard, example, expect, file, fixture, open, test } from "./support.js";
 
 const plan = example("one-port-in-200");
-const run = (...words) => execFileSync(command, [...words, "one-port-in-200.json"], { cwd: join(root, "static/examples"), encoding: "utf8", maxBuffer: 1 << 26 });
+const run = (...words) =>
+  execFileSync(command, [...words, "one-port-in-200.json"], {
+    cwd: join(root, "static/examples"),
+    encoding: "utf8",
+    maxBuffer: 1 << 26,
+  });
 const dictionary = readFileSync(join(root, "src/share/dictionary.txt"));
-const unpack = (text) => inflateRawSync(Buffer.from(text.match(/(?:#r=|"saved-report">)1\.([\w-]+)/)[1], "base64url"), { dictionary }).toString();
+const unpack = (text) =>
+  inflateRawSync(Buffer.from(text.match(/(?:#r=|"saved-report">)1\.([\w-]+)/)[1], "base64url"), {
+    dictionary,
+  }).toString();
 
 function pack(json) {
   const checksum = deflateSync(Buffer.concat([dictionary, Buffer.from(json)])).subarray(-4);
@@ -66,13 +74,18 @@ test("the Markdown is the command's", async ({ page }) => {
   expect(await copy(page, "Copy Markdown")).toBe(run("--format", "markdown"));
 });
 
-test("a saved file opens offline with the full report, takes new plans, and saves again", async ({ page, visit }, info) => {
+test("a saved file opens offline with the full report, takes new plans, and saves again", async ({
+  page,
+  visit,
+}, info) => {
   await open(page, plan);
   const saved = await visit(await save(page, info.outputPath("first.html")), { offline: true });
   await expectTheChanges(saved);
   await saved.locator("input[type=search]").fill("spoke042");
   await expect(saved.locator("[data-change=unchanged]")).toHaveCount(1);
-  expect(readFileSync(info.outputPath("first.html"), "utf8")).toBe(run("--format", "html", "--viewer", join(root, "dist/plansift.html")));
+  expect(readFileSync(info.outputPath("first.html"), "utf8")).toBe(
+    run("--format", "html", "--viewer", join(root, "dist/plansift.html")),
+  );
 
   await open(saved, example("ssh-opened"));
   const again = await visit(await save(saved, info.outputPath("second.html")), { offline: true });
@@ -80,7 +93,10 @@ test("a saved file opens offline with the full report, takes new plans, and save
   expect(unpack(readFileSync(info.outputPath("second.html"), "utf8"))).not.toContain("spoke138");
 });
 
-test("the offline page works without a network, and offers the file in place of a link", async ({ page, visit }, info) => {
+test("the offline page works without a network, and offers the file in place of a link", async ({
+  page,
+  visit,
+}, info) => {
   await expect(page.getByRole("link", { name: "Download the offline page" })).toHaveAttribute("href", "plansift.html");
   const offline = await visit(offlinePage, { offline: true });
   await open(offline, plan);
@@ -107,10 +123,14 @@ test("the offline page works in Firefox", async () => {
 
 test("each page's policy refuses connections that it should", async ({ page, site, visit, faults }) => {
   const refused = (target, url) =>
-    target.evaluate((url) => new Promise((resolve) => {
-      document.addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective));
-      fetch(url).catch(() => {});
-    }), url);
+    target.evaluate(
+      (url) =>
+        new Promise((resolve) => {
+          document.addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective));
+          fetch(url).catch(() => {});
+        }),
+      url,
+    );
   // The test's own server under its other name is another origin.
   expect(await refused(page, site.replace("127.0.0.1", "localhost"))).toBe("connect-src");
   expect(await refused(await visit(`${site}plansift.html`), site)).toBe("connect-src");
@@ -127,14 +147,20 @@ test("a review that is too long for chat offers the file", async ({ page }) => {
 test("a bad link gets a clear message", async ({ page, site }) => {
   const link = run("--format", "link", "--base-url", site).trim();
   const bomb = site + pack(Buffer.alloc(100 << 20, " "));
-  for (const [bad, message] of [[link.slice(0, -40), "cut off or garbled"], [link.replace("#r=1.", "#r=7."), "newer version"], [bomb, "larger than"]]) {
+  for (const [bad, message] of [
+    [link.slice(0, -40), "cut off or garbled"],
+    [link.replace("#r=1.", "#r=7."), "newer version"],
+    [bomb, "larger than"],
+  ]) {
     await page.goto(bad);
     await expect(page.getByRole("alert")).toContainText(message);
   }
 });
 
 test("a link from the first release opens", async ({ visit, site }) => {
-  const other = await visit(site + readFileSync(join(root, "tests/frozen/v1-link.txt"), "utf8").trim().replace(/.*#/, "#"));
+  const other = await visit(
+    site + readFileSync(join(root, "tests/frozen/v1-link.txt"), "utf8").trim().replace(/.*#/, "#"),
+  );
   await expect(other.locator("h1")).toContainText("opens SSH to the Internet");
 });
 
@@ -174,10 +200,16 @@ test("revealed values stay on the screen", async ({ page }, info) => {
   await expect(page.locator(".cards")).not.toContainText(secret);
 });
 
-test("hostile names stay visible, inert text, in a hand-made link and a saved file too", async ({ page, site, visit }, info) => {
+test("hostile names stay visible, inert text, in a hand-made link and a saved file too", async ({
+  page,
+  site,
+  visit,
+}, info) => {
   const name = "</script><img src=x onerror=alert(1)>\u001b[2J\u202egpj";
   const shown = "</script><img src=x onerror=alert(1)>\\u{1b}[2J\\u{202e}gpj";
-  const report = JSON.stringify(JSON.parse(run("--format", "json")), (_, value) => (["ldap", "one-port-in-200.json"].includes(value) ? name : value));
+  const report = JSON.stringify(JSON.parse(run("--format", "json")), (_, value) =>
+    ["ldap", "one-port-in-200.json"].includes(value) ? name : value,
+  );
   await page.goto(site + pack(report));
   writeFileSync(info.outputPath("plan.json"), readFileSync(plan, "utf8").replace('"ldap"', JSON.stringify(name)));
   const fromPlan = await visit(site);

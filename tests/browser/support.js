@@ -14,7 +14,9 @@ export const load = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 /** A plan, or any text, as a file that can be picked. */
 export function file(content, name = "plan.json") {
-  const buffer = Buffer.isBuffer(content) ? content : Buffer.from(typeof content === "string" ? content : JSON.stringify(content));
+  const buffer = Buffer.isBuffer(content)
+    ? content
+    : Buffer.from(typeof content === "string" ? content : JSON.stringify(content));
   return { name, mimeType: "application/octet-stream", buffer };
 }
 
@@ -31,7 +33,8 @@ export async function open(page, files) {
 
 export const button = (scope, name) => scope.getByRole("button", { name });
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
-export const changedRows = (page) => page.locator(["added", "removed", "modified", "moved"].map((kind) => `[data-change=${kind}]`).join());
+export const changedRows = (page) =>
+  page.locator(["added", "removed", "modified", "moved"].map((kind) => `[data-change=${kind}]`).join());
 
 export const test = base.extend({
   hosted: [{}, { option: true }],

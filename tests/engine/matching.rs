@@ -217,3 +217,24 @@ fn an_id_that_the_user_sets_is_not_taken_for_a_slots() {
     let section = update("acme_bucket", grants("write", "read"), grants("read", "write"));
     assert_eq!(changes(&section), ["modified grant 1 /may", "modified grant 2 /may"]);
 }
+
+#[test]
+fn an_acl_entry_with_another_number_and_another_port_is_another_rule() {
+    let entry = |number: u32, port: u32| json!({"rule_no": number, "action": "allow", "protocol": "6", "cidr_block": "10.0.0.0/8", "from_port": port, "to_port": port});
+    let section =
+        update("aws_network_acl", json!({"ingress": [entry(100, 22)]}), json!({"ingress": [entry(110, 3389)]}));
+    assert_eq!(changes(&section), ["removed #100", "added #110"]);
+}
+
+#[test]
+fn an_old_azapi_body_is_matched_and_evaluated_inside_its_string() {
+    let rule = |name: &str, priority: u32, source: &str| {
+        json!({"name": name, "properties": {"priority": priority, "direction": "Inbound", "access": "Allow", "protocol": "Tcp", "sourcePortRange": "*",
+            "sourceAddressPrefix": source, "destinationAddressPrefix": "*", "destinationPortRange": priority.to_string()}})
+    };
+    let side = |rules: Value| json!({"type": "Microsoft.Network/networkSecurityGroups@2024-01-01", "body": json!({"properties": {"securityRules": rules}}).to_string()});
+    let (web, rdp) = (rule("web", 443, "*"), |source| rule("rdp", 3389, source));
+    let section = update("azapi_resource", side(json!([web, rdp("10.0.0.0/8")])), side(json!([rdp("*"), web])));
+    assert_eq!(changes(&section), ["modified rdp /properties/sourceAddressPrefix"]);
+    assert_eq!(section.findings[0].title.raw(), "Opens RDP to the Internet");
+}
