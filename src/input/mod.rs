@@ -31,7 +31,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
     text(bytes).ok_or(Refusal::NotText)
 }
 
-/// `Encoding::decode` does this in one call, but brings the tables of every legacy encoding: 140 kB of the page's download.
+/// `Encoding::decode` does this in one call, but brings the tables of every legacy encoding. At over 100 kB, they would
+/// put the page's download past its limit.
 fn text(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     if encoding == UTF_8 {

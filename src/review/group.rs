@@ -8,7 +8,7 @@ use crate::findings::Shift;
 use crate::firewalls::{Cluster, Member};
 use crate::matching::{self, Context, Entry};
 use crate::plan::{Action, Sides, Value};
-use crate::profiles::{ASSIGNED_IDS, Field, Form, Role, Rules};
+use crate::profiles::{ASSIGNED_IDS, Field, Form, Role, Rules, Sdk};
 use crate::report::{Change, Class, Door, SENSITIVE, Section, Text, Veil};
 use crate::say;
 use crate::sorting::grouped;
@@ -97,6 +97,8 @@ pub(super) fn name(door: Door, cluster: &Cluster, members: &[Member]) -> Text {
 
 /// The rule without what belongs to its resource: ids, the link to the firewall, and what the provider will fill in.
 fn content<'a>(bump: &'a Bump, member: &Member, rules: &Rules, value: Value<'a>) -> Value<'a> {
+    let is_legacy = member.resource.profile.is_some_and(|profile| profile.sdk == Sdk::Legacy);
+    let is_unset = |value: Value| value.is_unset() || (is_legacy && value.is_blank());
     value.retain(bump, |key, value| {
         let role = Field::find(rules.fields, key).map_or(Role::Input, |field| field.role);
         let is_written = || member.resource.written.map_or(role == Role::Input, |written| written.get(key).is_some());
@@ -111,7 +113,7 @@ fn content<'a>(bump: &'a Bump, member: &Member, rules: &Rules, value: Value<'a>)
             && !own.after.is_unset()
             && !own.after.is_unknown()
             && !own.before.equals(own.after);
-        (!is_bookkeeping || is_edited) && !value.is_unset() && (!value.is_unknown() || is_written())
+        (!is_bookkeeping || is_edited) && !is_unset(value) && (!value.is_unknown() || is_written())
     })
 }
 
