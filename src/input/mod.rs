@@ -153,6 +153,8 @@ fn read(text: &str, start: usize) -> Result<(Document<'_>, usize), Refusal> {
                         versioned.and_then(Result::ok).and_then(|document| major_version(&document.format_version));
                     major.filter(|&major| major > 1).map_or(Refusal::Misshapen(position), Refusal::NewerFormat)
                 }
+                // Values are skipped without recursion, so only modules can reach serde_json's own limit.
+                _ if error.to_string().starts_with("recursion limit") => Refusal::ModulesTooDeep(position),
                 _ => Refusal::Broken(position),
             })
         }

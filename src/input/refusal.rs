@@ -39,6 +39,7 @@ pub enum Refusal {
     EmptyFolder,
     TooLarge,
     TooDeep(Position),
+    ModulesTooDeep(Position),
     BinaryPlan,
     NotText,
     HumanText,
@@ -75,6 +76,9 @@ impl fmt::Display for Refusal {
             }
             Self::TooDeep(at) => {
                 return write!(out, "The value at {at} is nested deeper than the limit of {MAX_DEPTH}.");
+            }
+            Self::ModulesTooDeep(at) => {
+                return write!(out, "The modules at {at} are nested deeper than the limit of about 40.");
             }
             Self::NewerFormat(major) => {
                 return write!(out, "This is plan format version {major}, which is newer than 1.x. Update plansift.");

@@ -114,3 +114,13 @@ fn drift_without_an_address_gets_one_from_its_parts() {
         r#"module.m.a_b.c["k"]"#
     );
 }
+
+#[test]
+fn modules_nested_past_the_limit_are_refused_for_that() {
+    let nested = |depth| (0..depth).fold(json!({}), |module, _| json!({"module_calls": {"m": {"module": module}}}));
+    let refused = |depth| {
+        open(with(&sample(), json!({"configuration": {"root_module": nested(depth)}})).to_string()).refused.clone()
+    };
+    assert_eq!(refused(40), []);
+    assert!(refused(50)[0].message.raw().starts_with("The modules at line 1"));
+}
