@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::firewalls::{Direction, Firewall, Member, Origin};
+use crate::firewalls::{Direction, Firewall, Member};
 use crate::plan::{Action, Value};
 use crate::profiles::Form;
 use crate::report::{Code, Door, Finding, Severity};
@@ -74,16 +74,9 @@ fn doomed(owner: &Member, members: &[Member], firewall: Option<&Firewall>) -> Ve
         // Rules from a `dynamic` block are not in the configuration, but a new firewall has no others.
         _ => owner.resource.action == Action::Create && !owner.values.after.get(key).items().is_empty(),
     };
-    let mut outbound = HashSet::default();
-    for clause in firewall
-        .iter()
-        .flat_map(|firewall| &firewall.clauses.after)
-        .filter(|clause| clause.direction == Some(Direction::Outbound))
-    {
-        if let Some(Origin::Written { member, .. }) = firewall.map(|firewall| firewall.origins[clause.origin]) {
-            outbound.insert(member);
-        }
-    }
+    let clauses = firewall.iter().flat_map(|firewall| &firewall.clauses.after);
+    let clauses = clauses.filter(|clause| clause.direction == Some(Direction::Outbound));
+    let outbound: HashSet<_> = clauses.filter_map(|clause| firewall?.origins[clause.origin].member()).collect();
     let is_doomed = |&at: &usize| {
         let attribute = if outbound.contains(&at) { inline.last() } else { inline.first() };
         matches!(members[at].link.form, Form::Rule(_))

@@ -8,6 +8,7 @@ mod directory;
 mod google;
 mod join;
 mod read;
+mod source;
 
 use serde::{Deserialize, Serialize};
 

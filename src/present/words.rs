@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::count;
 use crate::plan::address;
 use crate::report::{
-    Certainty, Change, Class, Effect, Field, Fold, Reason, SENSITIVE, Section, Shown, Text, Traffic, TrafficStatus,
-    UNKNOWN,
+    Certainty, Change, Class, Effect, Field, Fold, Reason, Review, SENSITIVE, Section, Shown, Text, Traffic,
+    TrafficStatus, UNKNOWN,
 };
 use crate::sorting::grouped;
 
@@ -45,6 +45,13 @@ pub fn outcome(section: &Section, is_group: bool) -> String {
         Class::Noise if section.action == crate::report::Action::NoOp => action.to_owned(),
         Class::Noise => format!("{action}, no effect"),
     }
+}
+
+/// A section's address, with its plan where there are several.
+pub fn place(review: &Review, section: &Section) -> String {
+    let plan = review.plans.get(section.plan).filter(|_| review.plans.len() > 1).map(|plan| format!("{}: ", plan.name));
+    let deposed = section.deposed.as_ref().map(|key| format!(" (deposed {key})"));
+    format!("{}{}{}", plan.unwrap_or_default(), section.address, deposed.unwrap_or_default())
 }
 
 pub fn join(texts: &[Text]) -> String {

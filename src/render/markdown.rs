@@ -145,24 +145,13 @@ impl Comment<'_> {
         text
     }
 
-    fn address(&self, section: &Section, escape: fn(String) -> String) -> String {
-        let plan = self
-            .report
-            .plans
-            .get(section.plan)
-            .filter(|_| self.report.plans.len() > 1)
-            .map(|plan| format!("{}: ", plan.name));
-        let deposed = section.deposed.as_ref().map(|key| format!(" (deposed {key})"));
-        escape(format!("{}{}{}", plan.unwrap_or_default(), section.address, deposed.unwrap_or_default()))
-    }
-
     fn finding(&mut self, nth: usize, section: &Section, finding: &Finding) {
         let rank = match finding.severity {
             Severity::Low => Rank::Minor,
             _ if nth < 2 * FIRST_FEW => Rank::Grave,
             _ => Rank::Further,
         };
-        let (title, place) = (prose(&finding.title), self.address(section, code));
+        let (title, place) = (prose(&finding.title), code(words::place(self.report, section)));
         let text = format!(
             "**{title}** ({}, `{}`) in {place}\\\n{} Fix: {}\n\n",
             finding.severity.key(),
@@ -185,7 +174,7 @@ impl Comment<'_> {
         let heading = format!(
             "<details{}><summary><code>{}</code> {outcome}</summary>\n\n",
             if is_open { " open" } else { "" },
-            self.address(section, html)
+            html(words::place(self.report, section))
         );
         let opens = card.traffic(self.report).iter().any(|line| line.effect == Effect::Opened);
         let own = if card.part == Part::Changes && (section.action.destroys() || opens) {
@@ -269,7 +258,7 @@ impl Comment<'_> {
         for member in card.members.iter().map(|member| member.of(self.report)) {
             let text = format!(
                 "\n{}: {}.{}\n",
-                self.address(member, code),
+                code(words::place(self.report, member)),
                 words::outcome(member, false),
                 member.notes.iter().map(|note| format!(" {}", prose(note))).collect::<String>()
             );

@@ -75,17 +75,6 @@ impl Page<'_> {
         self.line(0, BOLD, format_args!("== {title} =="));
     }
 
-    fn address(&self, section: &Section) -> String {
-        let plan = self.report.plans.get(section.plan).filter(|_| self.report.plans.len() > 1);
-        let deposed = section.deposed.as_ref().map(|key| format!(" (deposed {key})"));
-        format!(
-            "{}{}{}",
-            plan.map(|plan| format!("{}: ", plan.name)).unwrap_or_default(),
-            section.address,
-            deposed.unwrap_or_default()
-        )
-    }
-
     fn finding(&mut self, section: &Section, finding: &Finding) {
         self.text.push('\n');
         let style = [(Severity::High, RED), (Severity::Medium, YELLOW)]
@@ -93,7 +82,7 @@ impl Page<'_> {
             .find(|s| s.0 == finding.severity)
             .map_or("", |s| s.1);
         self.line(0, style, format_args!("[{}] {} ({})", finding.severity.key(), finding.title, finding.code.key()));
-        self.line(2, "", format!("{}: {}", self.address(section), finding.cause));
+        self.line(2, "", format!("{}: {}", words::place(self.report, section), finding.cause));
         self.line(2, "", format_args!("Fix: {}", finding.fix));
         finding.hcl.iter().for_each(|line| self.line(4, DIM, line));
     }
@@ -133,7 +122,7 @@ impl Page<'_> {
 
     fn heading(&mut self, indent: usize, section: &Section, is_group: bool) {
         let outcome = self.paint(if section.action.destroys() { RED } else { "" }, words::outcome(section, is_group));
-        self.line(indent, "", format!("{} ({outcome})", self.paint(BOLD, self.address(section))));
+        self.line(indent, "", format!("{} ({outcome})", self.paint(BOLD, words::place(self.report, section))));
         section.notes.iter().for_each(|note| self.line(indent + 2, "", note));
     }
 
