@@ -1,6 +1,6 @@
 //! Puts sections in the order in which to read them, the most dangerous first.
 
-use crate::report::{Change, Class, Effect, Finding, Review, Rule, Section, Severity, Traffic};
+use crate::report::{Action, Change, Class, Effect, Finding, Review, Rule, Section, Severity, Traffic};
 use crate::sorting::Sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,8 @@ pub enum Part {
     Outputs,
     Deferred,
     ProbablyNoEffect,
+    /// Terraform leaves it alone, yet another resource's change may undo its rule.
+    Concerned,
     NoEffect,
     Drift,
     QuietDrift,
@@ -59,6 +61,7 @@ impl Part {
             Self::Outputs => "Outputs",
             Self::Deferred => "Put off to a later plan",
             Self::ProbablyNoEffect => "Probably no effect",
+            Self::Concerned => "Not acted on, but named in a finding",
             Self::NoEffect => "No effect",
             Self::Drift => "Changed outside Terraform (not part of this plan)",
             Self::QuietDrift => "Drift with no likely effect",
@@ -136,6 +139,7 @@ pub fn cards(review: &Review) -> Vec<Card> {
             (Area::Drift, Class::Noise | Class::LikelyNoise) => Part::QuietDrift,
             (Area::Drift, _) => Part::Drift,
             (Area::Deferred, _) => Part::Deferred,
+            (_, Class::Noise) if section.action == Action::NoOp => Part::Concerned,
             (_, Class::Noise) => Part::NoEffect,
             (_, Class::LikelyNoise) => Part::ProbablyNoEffect,
             (Area::Invocations, _) => Part::Invocations,

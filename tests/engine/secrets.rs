@@ -53,7 +53,7 @@ fn a_secret_planted_in_any_position_of_any_fixture_stays_in() {
         pointers(&original, String::new(), &mut all);
         let is_value = |path: &str| ["/change/before/", "/change/after/"].iter().any(|side| path.contains(side));
         all.retain(|path| is_value(path) && original.pointer(path).is_some_and(Value::is_string));
-        for path in rng.choose_multiple(all.iter(), 30) {
+        for path in &all {
             // It looks like an address now and then, so that it reaches the traffic.
             let (secret, trace) = if rng.bool() { (SECRET, SECRET) } else { ("198.18.77.91/32", "198.18.77.9") };
             let mut plan = original.clone();
@@ -72,7 +72,7 @@ fn a_secret_planted_in_any_position_of_any_fixture_stays_in() {
             planted += 1;
         }
     }
-    assert!(planted > 900, "{planted}");
+    assert!(planted > 2000, "{planted}");
 }
 
 #[test]
